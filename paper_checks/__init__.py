@@ -1,0 +1,1 @@
+"""What the papers state, kept apart from what the toolkit derives."""

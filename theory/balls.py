@@ -1,0 +1,176 @@
+"""Ball arithmetic on sympy expressions, and the exact decisions that rest on it."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq
+
+from .errors import InputError, Undecided, quoted
+from .precision import refine
+
+Point = Mapping[Any, arb]
+
+_SMALL_PRIMES = tuple(sp.primerange(1000))
+_CONSTANTS: dict[Any, Callable[[], arb]] = {
+    sp.pi: arb.pi,
+    sp.E: arb.const_e,
+    sp.EulerGamma: arb.const_euler,
+    sp.oo: arb.pos_inf,
+    -sp.oo: arb.neg_inf,
+    sp.nan: arb.nan,
+    sp.zoo: arb.nan,
+    sp.I: arb.nan,
+}
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    sp.Add: lambda *terms: reduce(operator.add, terms),
+    sp.Mul: lambda *factors: reduce(operator.mul, factors),
+    sp.Min: lambda *values: reduce(arb.min, values),
+    sp.Max: lambda *values: reduce(arb.max, values),
+    sp.Pow: operator.pow,
+    sp.Abs: abs,
+    sp.sign: arb.sgn,
+    sp.Heaviside: lambda x, _: (x.sgn() + 1) / 2,
+    sp.ceiling: arb.ceil,
+    sp.factorial: lambda x: (x + 1).gamma(),
+    sp.beta: lambda a, b: a.gamma() * b.gamma() / (a + b).gamma(),
+    sp.loggamma: arb.lgamma,
+    sp.polygamma: lambda order, x: x.digamma() if order == 0 else arb.nan(),
+    sp.LambertW: lambda x, branch=0: x.lambertw(int(arb(branch).fmpz())),
+    sp.betainc_regularized: lambda a, b, low, high: (
+        high.beta_lower(a, b, regularized=True) - low.beta_lower(a, b, regularized=True)
+    ),
+    **{
+        getattr(sp, name): getattr(arb, name)
+        for name in (
+            *("exp", "log", "floor", "gamma", "erf", "erfc"),
+            *("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "sech", "asinh"),
+        )
+    },
+}
+
+
+def enclose(expr: Any, at: Point | None = None) -> arb:
+    """Enclose a real expression at the working precision, with symbols valued by `at`.
+
+    The ball is NaN where the expression is undefined or the precision too low to tell.
+    A node with an `enclose` method of its own evaluates itself.
+    """
+    return _enclose(expr, dict(at or {}))
+
+
+def _enclose(expr: Any, known: dict[Any, arb]) -> arb:
+    if expr not in known:
+        known[expr] = _enclose_node(expr, known)
+    return known[expr]
+
+
+def _enclose_node(expr: Any, known: dict[Any, arb]) -> arb:
+    if expr.is_Rational:
+        return arb(fmpq(expr.p, expr.q))
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+        base = _enclose(expr.base, known)
+        if base.is_finite() and base.contains(0):  # FLINT's power of such a ball is NaN.
+            return arb(0, base.abs_upper() ** expr.exp.p)
+    if expr.func in _FUNCTIONS:
+        return _FUNCTIONS[expr.func](*(_enclose(argument, known) for argument in expr.args))
+    if expr in _CONSTANTS:
+        return _CONSTANTS[expr]()
+    if hasattr(expr, "enclose"):
+        return expr.enclose({key: ball for key, ball in known.items() if key.is_Symbol})
+    if expr.is_Piecewise:
+        for value, condition in expr.args:
+            if (holds := _holds(condition, known)) is not False:
+                return _enclose(value, known) if holds else arb.nan()
+        return arb.nan()
+    if expr.is_Symbol:
+        raise InputError(f"a number is needed in place of the symbol {quoted(expr)}")
+    raise InputError(f"cannot evaluate the function {quoted(expr.func.__name__)}")
+
+
+def _holds(condition: Any, known: dict[Any, arb]) -> bool | None:
+    """True, False, or None where the balls cannot tell."""
+    if condition in (sp.true, sp.false):
+        return bool(condition)
+    if isinstance(condition, sp.And | sp.Or):
+        parts = [_holds(part, known) for part in condition.args]
+        decisive = isinstance(condition, sp.Or)
+        return decisive if decisive in parts else None if None in parts else not decisive
+    side = _ball_sign(_enclose(condition.lhs, known) - _enclose(condition.rhs, known))
+    return None if side is None else bool(condition.func(side, 0))
+
+
+def _ball_sign(ball: arb) -> int | None:
+    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+
+
+def is_provably_zero(expr: Any) -> bool:
+    """Whether expanding, with logarithms of rationals split into primes, leaves nothing."""
+    split = {}
+    for logarithm in expr.atoms(sp.log):
+        if (argument := logarithm.args[0]).is_Rational and argument > 0:
+            split[logarithm] = _log_in_primes(argument.p) - _log_in_primes(argument.q)
+    together: Any = sp.together(expr.xreplace(split))
+    return sp.expand(together.as_numer_denom()[0]) == 0
+
+
+def _log_in_primes(n: int) -> Any:
+    """log n, with every small prime factor split off."""
+    total = sp.S.Zero
+    for prime in _SMALL_PRIMES:
+        if n % prime == 0:
+            power = sp.multiplicity(prime, n)
+            total, n = total + power * sp.log(prime), n // prime**power
+    # What is left may be a perfect power, as in log(p^2) - 2 log(p).
+    root, power = (1 < n < 10**100 and sp.perfect_power(n)) or (n, 1)
+    return total + power * sp.log(root)
+
+
+def sign(expr: Any) -> int:
+    """The exact sign of a real number: -1, 0 or 1. Raises Undecided if it cannot be told.
+
+    >>> sign(sp.log(6) - sp.log(2) - sp.log(3)), sign(sp.pi - sp.Rational(355, 113))
+    (0, -1)
+    """
+
+    def attempt() -> int | None:
+        return _ball_sign(enclose(expr))
+
+    answer = refine(attempt, spare=0)
+    if answer is None:
+        answer = 0 if is_provably_zero(expr) else refine(attempt)
+    if answer is None:
+        raise Undecided(f"cannot tell the sign of {quoted(expr)}; write it in a simpler form")
+    return answer
+
+
+def floor(expr: Any) -> int:
+    """The exact floor of a finite real number."""
+    if expr.is_Rational:
+        return expr.p // expr.q
+
+    def nearest() -> int | None:
+        ball = enclose(expr)
+        if ball.is_finite() and ball.rad() < 0.25:
+            return int((ball.mid() + 0.5).mid().floor().fmpz())
+        return None
+
+    size = enclose(expr).abs_upper()
+    bits = math.ceil(float((size + 1).log_base(2))) if size.is_finite() else 0
+    integer = refine(nearest, 64 + bits)
+    if integer is None:
+        raise Undecided(f"cannot evaluate {quoted(expr)}")
+    return integer - (sign(expr - integer) < 0)
+
+
+def to_float(expr: Any) -> float:
+    """The double nearest to a real number, up to its last bit."""
+    if sign(expr) == 0:
+        return 0.0
+    value = refine(lambda: float(x) if (x := enclose(expr)).rel_accuracy_bits() > 60 else None, 96)
+    if value is None:
+        raise Undecided(f"cannot evaluate {quoted(expr)}")
+    return value

@@ -1,0 +1,96 @@
+"""Numbers without a closed form, as sympy nodes that ball arithmetic can enclose."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx
+
+from .balls import Point, enclose
+from .precision import refine
+from .roots import enclose_zero
+
+
+class Implicit(sp.Expr):
+    """A real number that is defined by a computation."""
+
+    is_commutative = True
+
+    def __new__(cls, *arguments: Any) -> Any:
+        return super().__new__(cls, *(sp.sympify(a, strict=True) for a in arguments))
+
+    @property
+    def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        # Otherwise sympy would run the computation whenever it sorts or compares terms.
+        return False
+
+    def enclose(self, at: Point) -> arb:
+        return self._compute(at) if self.free_symbols else _remembered(self, ctx.prec)
+
+    def _compute(self, at: Point) -> arb:
+        raise NotImplementedError
+
+    def _eval_evalf(self, prec: int) -> Any:
+        if self.free_symbols:
+            return None
+        ball = refine(
+            lambda: x if (x := enclose(self)).rel_accuracy_bits() > prec else None, 2 * prec
+        )
+        if ball is None:
+            return None
+        mantissa, exponent = ball.mid().man_exp()
+        return sp.Float(int(mantissa), precision=prec) * sp.Float(2, precision=prec) ** int(
+            exponent
+        )
+
+
+@lru_cache(maxsize=256)
+def _remembered(node: Implicit, bits: int) -> arb:
+    """One supremum serves I(theta), C, a_2 and b_2."""
+    return node._compute({})
+
+
+def _function(formula: Any, at: Point) -> Callable[[arb], arb]:
+    return lambda s: enclose(formula.expr, {**at, formula.variables[0]: s})
+
+
+class Zero(Implicit):
+    """Zero(g, low, high): where the function g passes from negative to positive."""
+
+    def _compute(self, at: Point) -> arb:
+        g, low, high = self.args
+        lowest, highest = enclose(low, at), enclose(high, at)
+        if not (lowest.is_exact() and highest.is_exact()):
+            return arb.nan()
+        return enclose_zero(_function(g, at), lowest, highest)
+
+
+class Supremum(Implicit):
+    """Supremum(h, guard): the maximum of a concave h(s) over the s >= 0 at which guard(s) > 0."""
+
+    def _compute(self, at: Point) -> arb:
+        h: Any = self.args[0]
+        guard = _function(self.args[1], at)
+        slope = _function(sp.Lambda(h.variables, h.expr.diff(h.variables[0])), at)
+
+        def descent(s: arb) -> arb:
+            return -slope(s) if guard(s) > 0 else arb.nan()
+
+        if descent(arb(0)) > 0:
+            return _function(h, at)(arb(0))
+        high = arb(1)
+        for _ in range(ctx.prec):
+            if not descent(high) <= 0:
+                return _function(h, at)(enclose_zero(descent, arb(0), high))
+            high *= 2
+        return arb.nan()
+
+    def _sympystr(self, printer: Any) -> str:
+        h: Any = self.args[0]
+        return f"sup({printer._print(h.expr)}, {printer._print(h.variables[0])} >= 0)"
+
+    def _latex(self, printer: Any) -> str:
+        h: Any = self.args[0]
+        s = printer._print(h.variables[0])
+        return rf"\sup_{{{s} \ge 0}} \left({printer._print(h.expr)}\right)"

@@ -1,0 +1,59 @@
+"""Exact numbers from what users pass. A plain decimal is read without importing sympy."""
+
+from __future__ import annotations
+
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+from flint import fmpz
+
+from .errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+Scalar: TypeAlias = Union[int, float, str, Fraction, Decimal, "Expr"]
+
+MAX_DIGITS = 100_000
+DECIMAL = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
+
+
+def decimal(text: str) -> Fraction | None:
+    """Read an unsigned decimal exactly, or return None if the text is something else.
+
+    >>> decimal("0.1"), decimal("2.5e3"), decimal("1/3")
+    (Fraction(1, 10), Fraction(2500, 1), None)
+    """
+    match = DECIMAL.fullmatch(text)
+    if not match:
+        return None
+    whole, _, decimals = match[1].partition(".")
+    exponent = fmpz((match[2] or "0").removeprefix("+"))
+    if abs(exponent) + len(whole + decimals) > MAX_DIGITS + 1:
+        raise InputError(f"{quoted(text)} is past the limit of {MAX_DIGITS:,} digits")
+    return int(fmpz(whole + decimals)) * Fraction(10) ** int(exponent - len(decimals))
+
+
+def whole_number(value: Scalar, name: str, least: int | None = 0, most: int | None = None) -> int:
+    """Return `value` as an int between `least` and `most`, or say what is wrong with `name`.
+
+    >>> whole_number("1e20", "n"), whole_number("2^10", "n")
+    (100000000000000000000, 1024)
+    """
+    number = int(value) if isinstance(value, numbers.Integral) else decimal(str(value).strip())
+    if number is None:
+        from .formula import exact
+
+        expression = exact(value, name)
+        number = Fraction(int(expression), 1) if expression.is_Integer else None
+    if number is None or number.denominator != 1:
+        raise InputError(f"{name} must be a whole number, not {quoted(value)}")
+    if least is not None and number < least:
+        raise InputError(f"{name} must be at least {least:,}, not {quoted(value)}")
+    if most is not None and number > most:
+        limit = f"{most:,}" if most < 10**10 else f"{Decimal(most):.0e}".replace("+", "")
+        raise InputError(f"{name} must be at most {limit}, not {quoted(value)}")
+    return int(number)

@@ -1,0 +1,54 @@
+"""Powers that never make sympy build an enormous integer."""
+
+from typing import Any
+
+import sympy as sp
+from flint import arb
+
+from .balls import Point, enclose
+from .inputs import MAX_DIGITS
+
+_MAX_BITS = 4 * MAX_DIGITS
+_MAX_ROOT_BITS = 4_000  # Taking a root makes sympy try to factor the base.
+_MAX_SYMBOLIC_EXPONENT = 100
+
+
+class Held(sp.UnevaluatedExpr):
+    """A base that sympy leaves alone. Ball arithmetic sees through it."""
+
+    is_commutative = True
+
+    def enclose(self, at: Point) -> arb:
+        return enclose(self.args[0], at)
+
+
+def bit_size(expr: Any) -> int:
+    """The length of the longest numerator or denominator in an expression."""
+    rationals = expr.atoms(sp.Rational)
+    return max((max(abs(r.p), r.q).bit_length() for r in rationals), default=1)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """base**exponent, held unevaluated where the exact form would be too costly.
+
+    Even 20**0.876543211 would have sympy raise 2 and 5 to nine-digit powers.
+    """
+    size = bit_size(base)
+    for term in sp.Add.make_args(exponent):
+        c: Any = term.as_coeff_Mul()[0]
+        if base not in (0, 1) and (
+            size * max(abs(c.p), c.q) > _MAX_BITS
+            or (c.q > 1 and size * c.q > _MAX_ROOT_BITS)
+            or (not base.is_Rational and abs(c) > _MAX_SYMBOLIC_EXPONENT)
+        ):
+            return Held(base) ** exponent
+    return base**exponent
+
+
+def exponential(argument: Any) -> Any:
+    """exp(argument), with each term c log(b) passed through `power`."""
+    result = sp.S.One
+    for term in sp.Add.make_args(argument):
+        c, rest = term.as_coeff_Mul()
+        result *= power(rest.args[0], c) if isinstance(rest, sp.log) else sp.exp(term)
+    return result
