@@ -1,0 +1,17 @@
+from . import rumor as rumor
+from .channel import Channel as Channel
+from .densities import Densities as Densities
+from .discrete import Bernoulli as Bernoulli
+from .discrete import Discrete as Discrete
+from .discrete import NoisyTesting as NoisyTesting
+from .errors import InputError as InputError
+from .errors import Undecided as Undecided
+from .evidence import Evidence as Evidence
+from .families import Exponential as Exponential
+from .families import Gaussian as Gaussian
+from .families import Poisson as Poisson
+from .formula import parse as parse
+from .lattice import Lattice as Lattice
+from .stopping import t_n as t_n
+from .topology import Topology as Topology
+from .tree import RegularTree as RegularTree

@@ -1,0 +1,274 @@
+"""What every channel gives. A channel is the pair (Q0, Q1) of signal laws, before and after.
+
+With L = dQ1/dQ0, every constant comes from the moments of L under Q0:
+
+    psi(s) = log E_Q0[L^s].
+
+Each is an exact sympy expression, which `numerics.certify` turns into digits.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from .balls import sign
+from .errors import InputError, quoted
+from .evidence import Evidence
+from .formula import exact
+from .implicit import Supremum
+from .inputs import Scalar, whole_number
+from .powers import bit_size, exponential
+
+MAX_PARAMETER_DIGITS = 1_000
+SAME_LAWS = "Q0 and Q1 are the same law, so the signals say nothing about the source"
+
+
+class Channel(ABC):
+    """A pair of distinct, mutually absolutely continuous laws.
+
+    A subclass supplies psi, and closed forms for the two optimisations where it has them.
+    """
+
+    evidence = Evidence.PROVED
+    parameters: tuple[Any, ...]
+
+    def __init__(self) -> None:
+        self.assumptions: list[Any] = []
+        """The conditions on symbolic parameters under which the formulas hold."""
+        names = {symbol.name for symbol in self.symbols}
+        self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
+
+    @abstractmethod
+    def _psi(self, s: Any) -> Any:
+        """psi(s), where it is finite."""
+
+    def _finite_where(self, s: Any) -> list[Any]:
+        """Quantities that are all positive exactly where psi(s) is finite."""
+        return []
+
+    def _largest_log_ratio(self, direction: int) -> Any:
+        """The essential supremum of direction * log L."""
+        return sp.oo
+
+    def _tidy(self, expr: Any) -> Any:
+        """An equal expression that is easier to read."""
+        return collect_logs(expr)
+
+    @property
+    def symbols(self) -> set[Any]:
+        """The symbols in the parameters, to substitute for."""
+        return sp.Tuple(*self.parameters).free_symbols
+
+    def __repr__(self) -> str:
+        return f"<channel {self}>"
+
+    def psi(self, s: Scalar) -> Any:
+        """log E_Q0[L^s], which may be infinite."""
+        point = self._argument(s, "s")
+        diverges = [(-quantity, True, sp.oo) for quantity in self._finite_where(point)]
+        psi = _cases(*diverges, otherwise=self._psi, at=point)
+        return self._tidy(psi) if self.symbols and point.is_Integer else psi
+
+    @cached_property
+    def kl_10(self) -> Any:
+        """KL(Q1 || Q0) = psi'(1)."""
+        return self._slope(1, 1)
+
+    @cached_property
+    def kl_01(self) -> Any:
+        """KL(Q0 || Q1) = -psi'(0)."""
+        return self._slope(0, -1)
+
+    @cached_property
+    def D(self) -> Any:
+        """The sum of the two KL divergences, (7.10)."""
+        return self._tidy(self.kl_10 + self.kl_01)
+
+    def renyi(self, order: Scalar, *, reverse: bool = False) -> Any:
+        """The Renyi divergence of Q1 from Q0, or the reverse, at an order from 0 to "inf"."""
+        if order in (math.inf, sp.oo, "inf"):
+            return self._largest_log_ratio(-1 if reverse else 1)
+        a = self._argument(order, "the order")
+        if not a.free_symbols and sign(a) < 0:
+            raise InputError(f"the order must be at least 0, not {quoted(order)}")
+        if not a.free_symbols and sign(a - 1) == 0:
+            return self.kl_01 if reverse else self.kl_10
+        return self.psi(1 - a if reverse else a) / (a - 1)
+
+    @cached_property
+    def bhattacharyya(self) -> Any:
+        """The Bhattacharyya distance -psi(1/2)."""
+        return -self.psi(sp.S.Half)
+
+    @cached_property
+    def chernoff(self) -> Any:
+        """The Chernoff information: the maximum of -psi, which lies between 0 and 1."""
+        return self._chernoff()
+
+    def _chernoff(self) -> Any:
+        s = self._s
+        return Supremum(sp.Lambda(s, -self._psi(s)), sp.Lambda(s, 1 - s))
+
+    @cached_property
+    def beta(self) -> Any:
+        """E_Q1[L], Lemma 7.1."""
+        return self._moment(2)
+
+    @property
+    def lambda_0(self) -> Any:
+        """E_Q0[L^2], Lemma 7.2. It equals beta."""
+        return self.beta
+
+    @cached_property
+    def lambda_1(self) -> Any:
+        """E_Q1[L^2], Lemma 7.2."""
+        return self._moment(3)
+
+    @property
+    def lambda_(self) -> Any:
+        """max(lambda_0, lambda_1), which is lambda_1: Jensen gives lambda_1 >= beta^2."""
+        return self.lambda_1
+
+    @property
+    def theta(self) -> Any:
+        return self.D / 2
+
+    def I(self, x: Scalar) -> Any:
+        """The rate function (7.11): the supremum over s >= 0 of s (x - D) - psi(s) - psi(1 - s).
+
+        >>> from cascadelab.theory import Gaussian
+        >>> Gaussian(0, "mu").I("x")
+        Piecewise((0, x <= 0), (x**2/(4*mu**2), True))
+        """
+        if self.D == sp.oo:
+            raise InputError("D is infinite, so the rate function (7.11) is not defined")
+        point = self._argument(x, "x")
+        if point == self.D:
+            return 2 * self.bhattacharyya
+        cases = [(-point, True, sp.S.Zero)]
+        if (end := self._rate_at_end()) is not None:
+            # Z_vu cannot fall below its least value, which it takes with positive probability.
+            excess = point - self.D - self._largest_log_ratio(1) - self._largest_log_ratio(-1)
+            cases += [(excess, False, sp.oo), (excess, True, end)]
+        return _cases(*cases, otherwise=self._rate, at=point)
+
+    def _rate(self, x: Any) -> Any:
+        """I(x) where the supremum is attained at some s > 0."""
+        s = self._s
+        objective = s * (x - self.D) - self._psi(s) - self._psi(1 - s)
+        guard = sp.Min(1, *self._finite_where(s), *self._finite_where(1 - s), evaluate=False)
+        return Supremum(sp.Lambda(s, objective), sp.Lambda(s, guard))
+
+    def _rate_at_end(self) -> Any | None:
+        """The last finite value of I, for a channel whose log L is bounded."""
+        return None
+
+    @cached_property
+    def I_theta(self) -> Any:
+        return self.I(self.theta) if self.D == sp.oo else self._rate(self.theta)
+
+    @property
+    def C(self) -> Any:
+        """min(theta, I(theta)) of Section 8.2, which is always I(theta).
+
+        I(theta) <= I(D), the Renyi divergence of order 1/2, and that is below both KL divergences.
+        """
+        return self.I_theta
+
+    def a1(self, degree: Scalar = "k") -> Any:
+        """Lemma 5.2's constant on the regular tree: 1 / max(4 log beta, 24 k log lambda)."""
+        k = exact(degree, "the degree", integer=True, positive=True)
+        return self.a1_prime / (6 * (k if k.free_symbols else whole_number(k, "the degree", 3)))
+
+    @cached_property
+    def a1_prime(self) -> Any:
+        """Lemma 5.2's constant on lattices: 1 / (4 log max(beta, lambda))."""
+        return sp.piecewise_fold(1 / (4 * self.psi(3)))
+
+    @property
+    def a2(self) -> Any:
+        """Lemma 5.3's constant 4 / C."""
+        return 4 / self.C
+
+    @property
+    def b2(self) -> Any:
+        """Lemma 5.3's constant C / 2."""
+        return self.C / 2
+
+    def _slope(self, s: int, direction: int) -> Any:
+        return self._tidy(direction * self._psi(self._s).diff(self._s).subs(self._s, s))
+
+    def _moment(self, s: int) -> Any:
+        psi = self.psi(s)
+        return sp.piecewise_fold(sp.exp(psi)) if psi.has(sp.Piecewise) else exponential(psi)
+
+    def _argument(self, value: Scalar, name: str) -> Any:
+        """Read an argument, in which a typed name may mean one of the channel's own symbols."""
+        expr = exact(value, name, real=True)
+        own = {symbol.name: symbol for symbol in self.symbols}
+        return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
+
+    def _require(self, condition: Any, quantity: Any, reason: str) -> None:
+        """Check `condition(quantity, 0)`, or record it where symbols leave it open."""
+        if quantity.free_symbols:
+            factors = sp.Mul.make_args(sp.factor(quantity))
+            holds = condition(sp.Mul(*(f for f in factors if not f.is_positive)), 0)
+        else:
+            holds = condition(sign(quantity), 0)
+        if holds == sp.false:
+            raise InputError(reason)
+        if holds != sp.true and holds not in self.assumptions:
+            self.assumptions.append(holds)
+
+
+def parameter(value: Scalar, name: str, **assumptions: bool) -> Any:
+    """Read one parameter of a channel."""
+    expr = exact(value, name, **assumptions)
+    if bit_size(expr) > MAX_PARAMETER_DIGITS * math.log2(10) + 1:
+        raise InputError(f"{name} may have at most {MAX_PARAMETER_DIGITS:,} digits")
+    return expr
+
+
+def spelled(parameters: tuple[Any, ...]) -> str:
+    """Parameters as a user would type them: 0.1 rather than 1/10."""
+    return ",".join(_typed(p) for p in parameters)
+
+
+def _typed(expr: Any) -> str:
+    if expr.is_Rational and expr.q > 1 and 10**12 % expr.q == 0:
+        whole, decimals = divmod(abs(expr.p) * 10**12 // expr.q, 10**12)
+        return f"{'-' * (expr.p < 0)}{whole}.{decimals:012}".rstrip("0")
+    return str(expr).replace(" ", "")
+
+
+def collect_logs(expr: Any) -> Any:
+    """Gather the multiples of each logarithm, and factor what multiplies them."""
+    if expr.has(sp.oo, sp.Piecewise):
+        return expr
+    logs = {logarithm: sp.Dummy() for logarithm in expr.atoms(sp.log)}
+    masked = expr.xreplace(logs)
+    parts = [sp.factor(masked.diff(mask)) * logarithm for logarithm, mask in logs.items()]
+    if any(part.has(*logs.values()) for part in parts):  # not linear in the logarithms
+        return expr
+    return sp.Add(*parts, sp.factor(masked.xreplace(dict.fromkeys(logs.values(), sp.S.Zero))))
+
+
+def _cases(*cases: tuple[Any, bool, Any], otherwise: Any, at: Any) -> Any:
+    """The value of the first case (quantity, or_zero, value) whose quantity is positive.
+
+    Numbers are decided by certified signs, and symbols give a Piecewise.
+    """
+    pieces = []
+    for quantity, or_zero, value in cases:
+        relation = sp.Ge if or_zero else sp.Gt
+        holds: Any = relation(quantity if quantity.free_symbols else sign(quantity), 0)
+        if holds == sp.true:
+            return sp.Piecewise(*pieces, (value, True))
+        if holds != sp.false:
+            pieces.append((value, holds.canonical))
+    return sp.Piecewise(*pieces, (otherwise(at), True))
