@@ -1,0 +1,16 @@
+from .analysis import Analysis as Analysis
+from .analysis import analyze as analyze
+from .channel_report import Constants as Constants
+from .channel_report import constants as constants
+from .growth_report import Growth as Growth
+from .growth_report import growth as growth
+from .rumor_report import DistanceLaw as DistanceLaw
+from .rumor_report import distance_law as distance_law
+from .simulation import Simulation as Simulation
+from .simulation import simulate as simulate
+from .spellings import as_channel as as_channel
+from .spellings import as_topology as as_topology
+from .tails import Tail as Tail
+from .tails import tail as tail
+from .values import Value as Value
+from .values import certify as certify

@@ -1,0 +1,195 @@
+"""The result of `analyze`: every command's result for one topology, channel and n, on one page."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
+from ..theory.inputs import Scalar, whole_number
+from . import rumor_report
+from .channel_report import Constants, constants
+from .growth_report import Growth, growth
+from .prediction import Prediction, predictions
+from .report import Result, Table, short
+from .rumor_report import DistanceLaw, distance_law
+from .simulation import MAX_SEED, MAX_TRIALS, Simulation, simulate
+from .spellings import as_channel, as_topology
+
+_DIGITS = 10
+_POINTS = 8
+_LARGEST_SIMULATED = 10**6
+_FEWEST_TRIALS, _MOST_TRIALS = 100, 4000
+# Work is counted in cell updates and not in seconds, so that every machine gives the same page.
+_USUAL_WORK, _MOST_WORK = 2e8, 4e9
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis(Result):
+    """`sweep` holds the simulations at growing sizes, and `notes` says what is missing and why."""
+
+    topology: Topology
+    channel: Channel
+    n: int
+    growth: Growth
+    constants: Constants
+    predictions: tuple[Prediction, ...]
+    sweep: tuple[Simulation, ...]
+    rumor: DistanceLaw | None
+    rumor_limit: DistanceLaw | None
+    notes: tuple[str, ...]
+
+    @property
+    def simulation(self) -> Simulation | None:
+        """The simulation at n itself, if that was affordable."""
+        return self.sweep[-1] if self.sweep and self.sweep[-1].n == self.n else None
+
+    def tables(self) -> list[Table]:
+        formulas = self.growth.formula_table()
+        if "r_n" in self.growth.values:
+            radius = (
+                f"r({short(self.n)})",
+                self.growth.evidence,
+                ("= ", short(self.topology.r(self.n))),
+            )
+            formulas = replace(formulas, rows=[*formulas.rows, radius])
+        tables = [formulas, *self.constants.tables(), self._time_table()]
+        if self.rumor and self.rumor_limit:
+            tables.append(_rumor_table(self.rumor, self.rumor_limit))
+        return [*tables, Table("How results are known", (), (), [_LEGEND])]
+
+    def _time_table(self) -> Table:
+        rows: list[Any] = [(p.label, p.evidence, p.at(self.n), p.meaning) for p in self.predictions]
+        notes = list(self.notes)
+        if self.predictions:
+            notes.append("The paper's results hold as n -> inf; none is a bound at this n.")
+        if self.sweep:
+            last = self.sweep[-1]
+            label = "simulated mean" + ("" if self.simulation else f" at n = {short(last.n)}")
+            rows.insert(0, (label, last.evidence, last.estimate("time"), "+- one standard error"))
+            notes[:0] = [
+                f"On stopping: error {last.estimate('error')}, Bayes cost {last.estimate('cost')}, "
+                f"affected vertices {last.estimate('affected')}.",
+                *last.notes(),
+            ]
+        title = f"Stopping time of the Bayes rule at n = {short(self.n)}"
+        return Table(title, ("quantity", "known", "value", "in what sense"), rows, notes)
+
+    def _data(self) -> dict[str, Any]:
+        return {
+            "growth": self.growth,
+            "channel": self.constants,
+            "simulate": self.simulation,
+            "rumor": self.rumor,
+            "rumor_limit": self.rumor_limit,
+            "predictions": {
+                p.key: {
+                    "formula": p.label,
+                    "value": p.at(self.n),
+                    "evidence": p.evidence,
+                    "meaning": p.meaning,
+                }
+                for p in self.predictions
+            },
+            "sweep": self.sweep,
+            "notes": self.notes,
+        }
+
+
+_LEGEND = (
+    f"{Evidence.PROVED}: derived for the whole stated range. "
+    f"{Evidence.VERIFIED}: interval arithmetic, every digit right. "
+    f"{Evidence.SUPPORTED}: simulation. {Evidence.UNDECIDED}: none of these."
+)
+
+
+def analyze(
+    topology: Topology | str,
+    channel: Channel | str,
+    n: Scalar,
+    *,
+    trials: Scalar | None = None,
+    seed: Scalar = 0,
+    workers: Scalar | None = None,
+) -> Analysis:
+    """Formulas, constants, predicted and simulated stopping times and, on a tree, the distance law.
+
+    Simulations run at up to eight sizes that end at n, or at the largest affordable size. Without
+    `trials`, each gets from 100 to 4,000 trials, according to its cost.
+    """
+    graph, law, size = as_topology(topology), as_channel(channel), whole_number(n, "n", 2)
+    count = None if trials is None else whole_number(trials, "the number of trials", 2, MAX_TRIALS)
+    entropy = whole_number(seed, "the seed", most=MAX_SEED)
+    numeric = not (graph.is_symbolic or law.symbols)
+    defined = numeric and law.D.is_finite is not False
+    found = constants(law, _DIGITS, topology=graph, n=size if defined else None)
+    predicted, sweep, notes = (), [], []
+    if defined:
+        predicted = tuple(predictions(graph, law))
+        sweep, notes = _sweep(graph, law, size, predicted[0], count, entropy, workers)
+    else:
+        notes.append("Predictions and simulation need numbers for every parameter, and a finite D.")
+    laws = [None, None]
+    if isinstance(graph, RegularTree) and not graph.is_symbolic:
+        if size <= rumor_report.MAX_N:
+            laws = [distance_law(graph.degree, m, 5, _DIGITS) for m in (size, None)]
+        else:
+            notes.append(f"The distance law is computed up to n = {short(rumor_report.MAX_N)}.")
+    formulas = growth(graph, n=None if graph.is_symbolic else size)
+    return Analysis(
+        *(graph, law, size, formulas, found, predicted, tuple(sweep)),
+        rumor=laws[0],
+        rumor_limit=laws[1],
+        notes=tuple(notes),
+    )
+
+
+def _sweep(
+    topology: Topology,
+    channel: Channel,
+    n: int,
+    refined: Prediction,
+    trials: int | None,
+    seed: int,
+    workers: Scalar | None,
+) -> tuple[list[Simulation], list[str]]:
+    def work(size: int) -> float:
+        return _work(topology, size, refined.at(size) + 2)
+
+    largest = min(n, _LARGEST_SIMULATED)
+    while largest >= 2 and work(largest) * _FEWEST_TRIALS > _MOST_WORK:
+        largest = 10 ** (len(str(largest - 1)) - 1)
+    if largest < 2:
+        return [], ["This channel is too weak for a quick simulation; try `simulate`."]
+    smallest = 10 if largest > 40 else 2
+    steps = (smallest * (largest / smallest) ** (i / (_POINTS - 1)) for i in range(_POINTS - 1))
+    sweep = []
+    for size in sorted({*(int(float(f"{step:.2g}")) for step in steps), largest}):
+        affordable = min(max(round(_USUAL_WORK / work(size), -2), _FEWEST_TRIALS), _MOST_TRIALS)
+        count = trials or int(affordable)
+        try:
+            # The last point is exactly what `simulate` gives for the same seed and trials.
+            sweep.append(
+                simulate(topology, channel, size, trials=count, seed=seed, workers=workers)
+            )
+        except InputError as error:
+            return sweep, [f"No simulation from n = {size} on: {error}."]
+    if largest < n:
+        return sweep, [f"Simulation stops at n = {largest} to keep this page quick."]
+    return sweep, []
+
+
+def _work(topology: Topology, n: int, rounds: int) -> float:
+    """A rough count of one trial's cell updates."""
+    if not isinstance(topology, Lattice):
+        return n * rounds * (rounds + 2)
+    reached = min(rounds * topology.ball(topology.r(n) + rounds), n * topology.f(rounds))
+    return min(n * (2 * rounds + topology.f1(rounds) // 8) + reached, 10**300)
+
+
+def _rumor_table(finite: DistanceLaw, limit: DistanceLaw) -> Table:
+    columns = zip(finite.pmf, finite.cdf, limit.pmf, limit.cdf, strict=True)
+    return Table(
+        f"Distance from the source to the rumor centre, {finite.setting} ({finite.evidence})",
+        ("d", "P(= d)", "P(<= d)", "limit of P(= d)", "limit of P(<= d)"),
+        [(d, *row) for d, row in enumerate(columns)],
+        ["This is the other model: one noiseless snapshot of a random spread to n vertices."],
+    )

@@ -1,0 +1,63 @@
+"""What the theory suggests for the Bayes rule's stopping time at a given n.
+
+None of these is a bound at that n, so each is undecided as a statement about the stopping time.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from ..theory import Channel, Evidence, RegularTree, Topology
+from ..theory.balls import to_float
+from ..theory.inverse import Inverse
+from .values import certify
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """F(coefficient * log n), or without a coefficient, the scale of Theorem 3.5."""
+
+    key: str
+    label: str
+    meaning: str
+    F: Inverse
+    coefficient: Any = None
+    evidence: Evidence = Evidence.UNDECIDED
+
+    def at(self, n: int) -> Any:
+        """The exact integer, or the scale to four certified digits."""
+        if self.coefficient is None:
+            return certify(self._scale(sp.log(n)), 4)
+        return self.F(self.coefficient * sp.log(n))
+
+    def curve(self, log_ns: list[float]) -> list[float]:
+        """Floats at each value of log n, for a plot."""
+        if self.coefficient is None:
+            return [float(self._scale(sp.Float(log_n))) for log_n in log_ns]
+        coefficient = to_float(self.coefficient)
+        return [float(self.F(math.ceil(coefficient * log_n))) for log_n in log_ns]
+
+    def _scale(self, log_n: Any) -> Any:
+        """F's leading term at log n. A power's constant is not the theorem's, so it is dropped."""
+        lead = self.F.sequence.monomials(1)[0]
+        return log_n ** (1 / lead.degree) if lead.rate == 1 else sp.log(log_n) / sp.log(lead.rate)
+
+
+def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
+    """The predictions for a topology and a channel without symbols."""
+    F = topology.F
+    if isinstance(topology, RegularTree):
+        scale, sense = f"log log n / log {topology.degree - 1}", "first-order term"
+        a1, a1_name = channel.a1(topology.degree), "a_1"
+    else:
+        scale, sense = f"(log n)^(1/{F.sequence.monomials(1)[0].degree})", "order, no constant"
+        a1, a1_name = channel.a1_prime, "a_1'"
+    found = [
+        Prediction("refined", "F(log n / KL(Q1||Q0))", "heuristic", F, 1 / channel.kl_10),
+        Prediction("first_order", scale, f"Theorem 3.5's {sense}", F),
+        Prediction("early", f"F({a1_name} log n)", "Lemma 5.2: too early, for large n", F, a1),
+        Prediction("late", "F(a_2 log n)", "Lemma 5.3: late enough, for large n", F, channel.a2),
+    ]
+    return [prediction for prediction in found if prediction.coefficient != 0]

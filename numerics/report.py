@@ -1,0 +1,130 @@
+"""Results that print as text, render in Jupyter, and convert to JSON and LaTeX.
+
+A result lists its tables once, and each format is made from them.
+"""
+
+from __future__ import annotations
+
+import html
+import json
+import sys
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+WIDTH = 100
+_LATEX_ESCAPES = str.maketrans(
+    {c: "\\" + c for c in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}"}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is text, a number, a formula, or a tuple of these to be written one after another."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        lines = [[_text(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        notes = [
+            textwrap.fill(note, WIDTH, initial_indent="  ", subsequent_indent="  ")
+            for note in self.notes
+        ]
+        return "\n".join([self.title, *(body if self.rows else []), *notes])
+
+    def html(self) -> str:
+        def row(cells: Sequence[Any], tag: str) -> str:
+            left = f'<{tag} style="text-align:left">'
+            return f"<tr>{''.join(f'{left}{html.escape(_text(c))}</{tag}>' for c in cells)}</tr>"
+
+        rows = row(self.header, "th") + "".join(row(cells, "td") for cells in self.rows)
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
+        return f"<h4>{html.escape(self.title)}</h4><table>{rows}</table>{notes}"
+
+    def latex(self) -> str:
+        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (self.header, *self.rows))
+        start = rf"\begin{{tabular}}{{{'l' * len(self.header)}}}"
+        tabular = [start, header + r" \hline", *rows, r"\end{tabular}", ""] if rows else []
+        title = rf"\paragraph{{{_latex(self.title)}}}\leavevmode"
+        return "\n".join([title, "", *tabular, *map(_latex, self.notes)])
+
+
+class Result(ABC):
+    """What a command returns."""
+
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """The result for reading."""
+
+    @abstractmethod
+    def _data(self) -> dict[str, Any]:
+        """The result for programs. What JSON has no type for is written as a string."""
+
+    def to_json(self) -> str:
+        with _any_digits():
+            return json.dumps(self._data(), default=_json_value, allow_nan=False)
+
+    def to_latex(self) -> str:
+        with _any_digits():
+            return "\n\n".join(table.latex() for table in self.tables())
+
+    def __repr__(self) -> str:
+        with _any_digits():
+            return "\n\n".join(table.text() for table in self.tables())
+
+    def _repr_html_(self) -> str:
+        with _any_digits():
+            return "".join(table.html() for table in self.tables())
+
+
+def short(n: int) -> str:
+    """An integer for a heading: in full, as 1e100, or by its first digits and its length."""
+    with _any_digits():
+        text = str(n)
+    significant = text.rstrip("0")
+    if len(text) <= 9 or (len(text) <= 30 and len(significant) > 4):
+        return text
+    if len(significant) > 12:
+        return f"{text[:12]}... ({len(text):,} digits)"
+    return f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{len(text) - 1}"
+
+
+@contextmanager
+def _any_digits() -> Iterator[None]:
+    """Lift Python's refusal to print integers of more than 4,300 digits."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
+def _json_value(value: Any) -> Any:
+    return value._data() if isinstance(value, Result) else str(value)
+
+
+def _text(cell: Any) -> str:
+    return "".join(map(_text, cell)) if isinstance(cell, tuple) else str(cell)
+
+
+def _latex(cell: Any) -> str:
+    import sympy as sp
+
+    if isinstance(cell, tuple):
+        return "".join(map(_latex, cell))
+    if hasattr(cell, "to_latex"):
+        return f"${cell.to_latex()}$"
+    if isinstance(cell, sp.Basic):
+        return f"${sp.latex(cell)}$"
+    return str(cell).translate(_LATEX_ESCAPES)
