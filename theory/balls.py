@@ -122,7 +122,7 @@ def _log_in_primes(n: int) -> Any:
     total = sp.S.Zero
     for prime in _SMALL_PRIMES:
         if n % prime == 0:
-            power = sp.multiplicity(prime, n)
+            power = sp.multiplicity(prime, n) or 0
             total, n = total + power * sp.log(prime), n // prime**power
     # What is left may be a perfect power, as in log(p^2) - 2 log(p).
     root, power = (1 < n < 10**100 and sp.perfect_power(n)) or (n, 1)
@@ -168,9 +168,15 @@ def floor(expr: Any) -> int:
 
 def to_float(expr: Any) -> float:
     """The double nearest to a real number, up to its last bit."""
+    return float(to_sympy_float(expr, 60))
+
+
+def to_sympy_float(expr: Any, bits: int) -> Any:
+    """A sympy Float that is accurate to `bits` bits."""
     if sign(expr) == 0:
-        return 0.0
-    value = refine(lambda: float(x) if (x := enclose(expr)).rel_accuracy_bits() > 60 else None, 96)
-    if value is None:
+        return sp.S.Zero
+    ball = refine(lambda: x if (x := enclose(expr)).rel_accuracy_bits() > bits else None, bits + 40)
+    if ball is None:
         raise Undecided(f"cannot evaluate {quoted(expr)}")
-    return value
+    mantissa, exponent = ball.mid().man_exp()
+    return sp.Float(int(mantissa), precision=bits) * sp.Float(2, precision=bits) ** int(exponent)

@@ -117,7 +117,7 @@ class Channel(ABC):
     @cached_property
     def beta(self) -> Any:
         """E_Q1[L], Lemma 7.1."""
-        return self._moment(2)
+        return _in_each_case(exponential, self.psi(2))
 
     @property
     def lambda_0(self) -> Any:
@@ -127,7 +127,7 @@ class Channel(ABC):
     @cached_property
     def lambda_1(self) -> Any:
         """E_Q1[L^2], Lemma 7.2."""
-        return self._moment(3)
+        return _in_each_case(exponential, self.psi(3))
 
     @property
     def lambda_(self) -> Any:
@@ -188,7 +188,7 @@ class Channel(ABC):
     @cached_property
     def a1_prime(self) -> Any:
         """Lemma 5.2's constant on lattices: 1 / (4 log max(beta, lambda))."""
-        return sp.piecewise_fold(1 / (4 * self.psi(3)))
+        return _in_each_case(lambda psi: 1 / (4 * psi), self.psi(3))
 
     @property
     def a2(self) -> Any:
@@ -202,10 +202,6 @@ class Channel(ABC):
 
     def _slope(self, s: int, direction: int) -> Any:
         return self._tidy(direction * self._psi(self._s).diff(self._s).subs(self._s, s))
-
-    def _moment(self, s: int) -> Any:
-        psi = self.psi(s)
-        return sp.piecewise_fold(sp.exp(psi)) if psi.has(sp.Piecewise) else exponential(psi)
 
     def _argument(self, value: Scalar, name: str) -> Any:
         """Read an argument, in which a typed name may mean one of the channel's own symbols."""
@@ -256,6 +252,11 @@ def collect_logs(expr: Any) -> Any:
     if any(part.has(*logs.values()) for part in parts):  # not linear in the logarithms
         return expr
     return sp.Add(*parts, sp.factor(masked.xreplace(dict.fromkeys(logs.values(), sp.S.Zero))))
+
+
+def _in_each_case(function: Any, expr: Any) -> Any:
+    cases = expr.args if expr.is_Piecewise else [(expr, True)]
+    return sp.Piecewise(*((function(value), condition) for value, condition in cases))
 
 
 def _cases(*cases: tuple[Any, bool, Any], otherwise: Any, at: Any) -> Any:

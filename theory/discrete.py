@@ -11,7 +11,7 @@ from .balls import is_provably_zero, sign
 from .channel import SAME_LAWS, Channel, parameter, spelled
 from .errors import InputError, quoted
 from .inputs import Scalar
-from .powers import power
+from .powers import log, power
 
 MAX_LETTERS = 1_000
 MAX_SYMBOLIC_LETTERS = 12
@@ -80,7 +80,7 @@ class Discrete(Channel):
                 masses[ratio] = masses.get(ratio, 0) + p0
         logs: dict[Any, Any] = {}
         for ratio in reversed(masses):
-            logs[ratio] = -logs[1 / ratio] if 1 / ratio in logs else sp.log(ratio)
+            logs[ratio] = -logs[1 / ratio] if 1 / ratio in logs else log(ratio)
         ratios = list(masses)
         if not self.symbols:
             ratios.sort(key=cmp_to_key(lambda a, b: sign(a - b)))
@@ -112,7 +112,7 @@ class Discrete(Channel):
             else atom.q0 * power(atom.ratio, s)
             for atom in self.atoms
         )
-        return sp.log(sp.Add(*terms))
+        return log(sp.Add(*terms))
 
     def _slope(self, s: int, direction: int) -> Any:
         # psi'(s) is the mean of log L under the law tilted by L^s, which is Q0 or Q1.
@@ -132,7 +132,7 @@ class Discrete(Channel):
             return self.bhattacharyya
         # psi' = 0 balances the two atoms' shares of the mean of log L.
         balance = -a.q0 * a.log_ratio / (b.q0 * b.log_ratio)
-        return -self._psi(sp.log(balance) / (b.log_ratio - a.log_ratio))
+        return -self._psi(log(balance) / (b.log_ratio - a.log_ratio))
 
     def _rate(self, x: Any) -> Any:
         if (gap := self.spacing) is None or (pair := self._informative_pair()) is None:
@@ -150,17 +150,17 @@ class Discrete(Channel):
             m = sp.cancel(m)
         root = power(m**2 * A**2 + B2 * (1 - m**2), sp.S.Half)
         w = (m * A + root) / (power(B2, sp.S.Half) * (1 - m))
-        return y / 2 + steps * (m * sp.log(w) - sp.log((A + root) / (1 - m**2)))
+        return y / 2 + steps * (m * log(w) - log((A + root) / (1 - m**2)))
 
     def _rate_at_end(self) -> Any | None:
         if not self.symbols:
             lowest = sum(a.q1 for a in self.atoms if _is_zero(a.ratio - self.atoms[0].ratio))
             highest = sum(a.q0 for a in self.atoms if _is_zero(a.ratio - self.atoms[-1].ratio))
-            return -sp.log(lowest * highest)
+            return -log(lowest * highest)
         if (pair := self._informative_pair()) is None:
             return None
         a, b = pair
-        return -sp.log(sp.Min(a.q1 * b.q0, b.q1 * a.q0))
+        return -log(sp.Min(a.q1 * b.q0, b.q1 * a.q0))
 
 
 class Bernoulli(Discrete):

@@ -7,8 +7,8 @@ import sympy as sp
 
 from .evidence import Evidence
 
-MAX_TERMS = 200
-MAX_SYMBOLIC_TERMS = 16
+MAX_TERMS = 100
+MAX_SYMBOLIC_TERMS = 12
 
 
 @dataclass(frozen=True)

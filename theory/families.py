@@ -11,7 +11,7 @@ import sympy as sp
 from .balls import sign
 from .channel import SAME_LAWS, Channel, parameter, spelled
 from .inputs import Scalar
-from .powers import power
+from .powers import log, power
 
 
 class Gaussian(Channel):
@@ -59,7 +59,7 @@ class _TwoRates(Channel):
         for rate in self.parameters:
             self._require(sp.Gt, rate, "both rates must be positive")
         self._require(sp.Ne, self.rate1 - self.rate0, SAME_LAWS)
-        self._log_ratio = sp.log(self.rate1 / self.rate0)
+        self._log_ratio = log(self.rate1 / self.rate0)
 
     def __str__(self) -> str:
         return f"{type(self).__name__.lower()}:{spelled(self.parameters)}"
@@ -88,7 +88,7 @@ class Poisson(_TwoRates):
     def _chernoff(self) -> Any:
         # At the minimum of psi the tilted law has the logarithmic mean of the rates as its mean.
         mean = (self.rate1 - self.rate0) / self.slope
-        return self.rate0 - mean + mean * sp.log(mean / self.rate0)
+        return self.rate0 - mean + mean * log(mean / self.rate0)
 
     def _rate(self, x: Any) -> Any:
         # psi(1/2 + u) + psi(1/2 - u) = g cosh(u slope) - rate0 - rate1
@@ -112,14 +112,14 @@ class Exponential(_TwoRates):
         return [(1 - s) * self.rate0 + s * self.rate1]
 
     def _psi(self, s: Any) -> Any:
-        return s * self.shift - sp.log(1 - s + s * self.rate1 / self.rate0)
+        return s * self.shift - log(1 - s + s * self.rate1 / self.rate0)
 
     def _chernoff(self) -> Any:
         mean = (self.rate1 - self.rate0) / self.shift
-        return self.rate0 / mean - 1 + sp.log(mean / self.rate0)
+        return self.rate0 / mean - 1 + log(mean / self.rate0)
 
     def _rate(self, x: Any) -> Any:
         # psi(1/2 + u) + psi(1/2 - u) = log(rate0 rate1) - log(m^2 - u^2 slope^2)
         y, m = self._tidy(x - self.D), (self.rate0 + self.rate1) / 2
         root = power(1 + (m * y / self.slope) ** 2, sp.S.Half)
-        return y / 2 + root - 1 + sp.log(2 * m**2 / (self.rate0 * self.rate1 * (root + 1)))
+        return y / 2 + root - 1 + log(2 * m**2 / (self.rate0 * self.rate1 * (root + 1)))

@@ -19,7 +19,7 @@ from flint import arb
 from .balls import enclose, sign
 from .errors import InputError, quoted
 from .inputs import DECIMAL, MAX_DIGITS, Scalar, decimal
-from .powers import bit_size, exponential, power
+from .powers import bit_size, exponential, log, power
 from .precision import refine
 
 MAX_LENGTH = 10_000
@@ -28,8 +28,8 @@ MAX_DEPTH = 40
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "abs": sp.Abs,
     "exp": exponential,
-    "ln": sp.log,
-    "log": sp.log,
+    "ln": log,
+    "log": log,
     "sqrt": lambda x: power(x, sp.S.Half),
 }
 _NOT_NUMBERS = {"inf", "infinity", "oo", "nan", "zoo"}
@@ -81,17 +81,19 @@ def _checked(expr: Any, source: str) -> Any:
         raise too_large
     if expr.is_Rational or (expr.free_symbols and not expr.has(sp.zoo, sp.nan, sp.I)):
         return expr
-    ball = None if expr.free_symbols else refine(lambda: _if_finite(enclose(expr)), spare=4096)
-    if ball is None:
+    fits = None if expr.free_symbols else refine(lambda: _fits(enclose(expr)), spare=4096)
+    if fits is None:
         raise InputError(f"{source} is not a finite real number of at most {MAX_DIGITS:,} digits")
-    limit = arb(10) ** MAX_DIGITS
-    if not ball.abs_upper() < 2 * limit or 0 < ball.abs_upper() < 1 / (2 * limit):
+    if not fits:
         raise too_large
     return expr
 
 
-def _if_finite(ball: arb) -> arb | None:
-    return ball if ball.is_finite() else None
+def _fits(ball: arb) -> bool | None:
+    limit = 2 * arb(10) ** MAX_DIGITS
+    if abs(ball) > limit or 0 < abs(ball) < 1 / limit:
+        return False
+    return True if abs(ball) < limit else None
 
 
 class _Parser:

@@ -7,8 +7,7 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from .balls import Point, enclose
-from .precision import refine
+from .balls import Point, enclose, to_sympy_float
 from .roots import enclose_zero
 
 
@@ -16,6 +15,7 @@ class Implicit(sp.Expr):
     """A real number that is defined by a computation."""
 
     is_commutative = True
+    is_real = True
 
     def __new__(cls, *arguments: Any) -> Any:
         return super().__new__(cls, *(sp.sympify(a, strict=True) for a in arguments))
@@ -32,17 +32,7 @@ class Implicit(sp.Expr):
         raise NotImplementedError
 
     def _eval_evalf(self, prec: int) -> Any:
-        if self.free_symbols:
-            return None
-        ball = refine(
-            lambda: x if (x := enclose(self)).rel_accuracy_bits() > prec else None, 2 * prec
-        )
-        if ball is None:
-            return None
-        mantissa, exponent = ball.mid().man_exp()
-        return sp.Float(int(mantissa), precision=prec) * sp.Float(2, precision=prec) ** int(
-            exponent
-        )
+        return None if self.free_symbols else to_sympy_float(self, prec)
 
 
 @lru_cache(maxsize=256)

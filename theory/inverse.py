@@ -20,6 +20,7 @@ from .expansion import Expansion
 from .formula import number
 from .implicit import Zero
 from .inputs import Scalar, whole_number
+from .powers import Held
 from .sequence import GrowthSequence
 from .series import unit_power
 
@@ -76,8 +77,9 @@ class Inverse:
         if B == 0:
             return sp.log(sp.factor((z + C) / A)) / log_q
         # A q^t - B t - C = z has two solutions, and the larger lies on branch -1.
+        # The base is held, or putting z = 1e20 would have sympy compute q^(-1e20) exactly.
         shift = sp.factor((z + C) / B)
-        return -shift - sp.LambertW(-sp.factor(A / B) * log_q * q**-shift, -1) / log_q
+        return -shift - sp.LambertW(-sp.factor(A / B) * log_q * Held(q) ** -shift, -1) / log_q
 
     @property
     def leading_term(self) -> Any:
@@ -92,12 +94,16 @@ class Inverse:
         count = self.sequence.expansion_length(terms)
         exponential = self.sequence.monomials(1)[0].rate != 1
         expand = self._logarithmic_terms if exponential else self._power_terms
-        # Symmetry can cancel every second term.
-        found = expand(count + 2 if exponential else 2 * count + 2)
-        kept = [(term, size) for term, size in found[:-1] if term != 0]
-        error = kept[count][1] if len(kept) > count else found[-1][1]
-        if len(kept) <= count and self.closed_form == sp.Add(*(term for term, _ in kept)):
-            error = sp.S.Zero
+        # Symmetry cancels some terms: two in three on the plane.
+        for length in (count + 2, 2 * count + 2, 3 * count + 6):
+            *found, (_, error) = expand(length)
+            kept = [(term, size) for term, size in found if term != 0]
+            if len(kept) > count:
+                error = kept[count][1]
+                break
+            if self.closed_form == sp.Add(*(term for term, _ in kept)):
+                error = sp.S.Zero
+                break
         return Expansion(tuple(t for t, _ in kept[:count]), error, self.variable, self.evidence)
 
     def _power_terms(self, count: int) -> list[tuple[Any, Any]]:
@@ -130,14 +136,14 @@ class Inverse:
         P = B * sp.log(z / lead.coefficient) / log_q + C
         terms = [(sp.log(z) / log_q, sp.log(z)), (-sp.log(lead.coefficient) / log_q, sp.S.One)]
         for j in range(1, count - 1):
-            polynomial = sum(
+            parts = (
                 sp.Rational(stirling(j, n, kind=1, signed=True), math.factorial(j - n + 1))
                 / log_q**n
                 * B ** (n - 1)
                 * P ** (j - n + 1)
                 for n in range(1, j + 1)
             )
-            terms.append((polynomial / z**j, ((sp.log(z) if B != 0 else 1) / z) ** j))
+            terms.append((sp.Add(*parts) / z**j, ((sp.log(z) if B != 0 else 1) / z) ** j))
         return terms
 
     @property

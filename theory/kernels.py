@@ -37,7 +37,7 @@ class Kernel:
 
 def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
     """The kernel of two densities on (low, high), if both are in one family."""
-    logs = [sp.expand(sp.log(q), force=True) for q in (q0, q1)]
+    logs = [sp.expand(sp.expand_log(sp.log(q), force=True)) for q in (q0, q1)]
     if (low, high) == (-sp.oo, sp.oo):
         statistics = (y, y**2)
         integral = lambda a, b: sp.log(sp.pi) / 2 - sp.log(-b) / 2 - a**2 / (4 * b)  # noqa: E731
@@ -66,7 +66,7 @@ def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
 
 def _coefficients(log: Any, y: Any, statistics: tuple[Any, Any]) -> tuple[Any, ...] | None:
     found: dict[Any, Any] = dict.fromkeys((sp.S.One, *statistics), sp.S.Zero)
-    for term in sp.Add.make_args(log):
+    for term in filter(None, sp.Add.make_args(log)):
         coefficient, statistic = term.as_independent(y, as_Add=False)
         if statistic not in found or coefficient.has(sp.I, sp.zoo):
             return None

@@ -1,11 +1,11 @@
-"""Powers that never make sympy build an enormous integer."""
+"""Powers and logarithms, in forms that keep sympy from hanging or losing every digit."""
 
 from typing import Any
 
 import sympy as sp
 from flint import arb
 
-from .balls import Point, enclose
+from .balls import Point, enclose, to_sympy_float
 from .inputs import MAX_DIGITS
 
 _MAX_BITS = 4 * MAX_DIGITS
@@ -20,6 +20,28 @@ class Held(sp.UnevaluatedExpr):
 
     def enclose(self, at: Point) -> arb:
         return enclose(self.args[0], at)
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self.args[0]._eval_evalf(prec)
+
+
+class _LogNearOne(sp.log):
+    """sympy evaluates log(1 + 1e-30) as exactly 0, and then trusts that in its sign tests."""
+
+    def enclose(self, at: Point) -> arb:
+        return enclose(self.args[0], at).log()
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return to_sympy_float(self, prec)
+
+
+_LogNearOne.__name__ = "log"  # Every sympy printer goes by this name.
+
+
+def log(argument: Any) -> Any:
+    """The natural logarithm."""
+    near_one = argument.is_number and not abs(enclose(argument) - 1) > 2**-8
+    return (_LogNearOne if near_one else sp.log)(argument)
 
 
 def bit_size(expr: Any) -> int:

@@ -10,8 +10,9 @@ def product(a: list[Any], b: list[Any]) -> list[Any]:
 
 def unit_power(a: list[Any], exponent: Any) -> list[Any]:
     """(a / a[0]) ** exponent, from the equation a b' = exponent a' b."""
-    b = [a[0] / a[0]]
+    b, zero = [a[0] / a[0]], a[0] * 0
+    support = [i for i in range(1, len(a)) if a[i]]
     for n in range(1, len(a)):
-        total = sum(((exponent + 1) * i - n) * a[i] * b[n - i] for i in range(1, n + 1))
-        b.append(total / (a[0] * n))
+        terms = (((exponent + 1) * i - n) * a[i] * b[n - i] for i in support if i <= n)
+        b.append(sum(terms, zero) / (a[0] * n))
     return b

@@ -11,6 +11,7 @@ with rho_i = (n - 1 - J - i) / (n - 2 - i). At J >= n/2 every rho_i is at most 1
 each is 1/2. So the series has positive terms and gains a bit with each, whatever n is.
 """
 
+import math
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
@@ -48,7 +49,7 @@ def enclose_tails(degree: int, n: int | None, depth: int) -> list[arb]:
 
 def large_degree_tails(depth: int) -> list[fmpq_poly]:
     """The limit in n and then in the degree, as polynomials in log 2: (log 2)^d / d!."""
-    return [fmpq_poly([0] * d + [1]) / fmpz(d).fac_ui() for d in range(depth + 1)]
+    return [fmpq_poly([0] * d + [1]) / math.factorial(d) for d in range(depth + 1)]
 
 
 def cubic_tails(depth: int) -> list[fmpq_poly]:
@@ -135,4 +136,4 @@ def _exact_binomial(x: fmpq, m: int) -> fmpq:
             return x.p + low * x.q if high > low else fmpz(1)
         return rising(low, (low + high) // 2) * rising((low + high) // 2, high)
 
-    return fmpq(rising(1, m + 1), x.q**m * fmpz(m).fac_ui())
+    return fmpq(rising(1, m + 1), x.q**m * math.factorial(m))

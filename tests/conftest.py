@@ -1,0 +1,32 @@
+import importlib.util
+from pathlib import Path
+
+import mpmath
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def oracle_precision():
+    with mpmath.workdps(50):
+        yield
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the reference material in ../shared is not here")
+    return SHARED
+
+
+@pytest.fixture
+def baseline(shared):
+    spec = importlib.util.spec_from_file_location("sequential", shared / "baselines/sequential.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
