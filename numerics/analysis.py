@@ -1,9 +1,10 @@
 """The result of `analyze`: every command's result for one topology, channel and n, on one page."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from ..theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
+from ..theory import Channel, Evidence, InputError, RegularTree, Topology
 from ..theory.inputs import Scalar, whole_number
 from . import rumor_report
 from .channel_report import Constants, constants
@@ -11,7 +12,7 @@ from .growth_report import Growth, growth
 from .prediction import Prediction, predictions
 from .report import Result, Table, short
 from .rumor_report import DistanceLaw, distance_law
-from .simulation import MAX_SEED, MAX_TRIALS, Simulation, simulate
+from .simulation import MAX_SEED, MAX_TRIALS, MAX_WORKERS, Simulation, simulate, trial_work
 from .spellings import as_channel, as_topology
 
 _DIGITS = 10
@@ -19,7 +20,7 @@ _POINTS = 8
 _LARGEST_SIMULATED = 10**6
 _FEWEST_TRIALS, _MOST_TRIALS = 100, 4000
 # Work is counted in cell updates and not in seconds, so that every machine gives the same page.
-_USUAL_WORK, _MOST_WORK = 2e8, 4e9
+_USUAL_WORK, _MOST_WORK = 2 * 10**8, 10**9
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,13 +119,14 @@ def analyze(
     graph, law, size = as_topology(topology), as_channel(channel), whole_number(n, "n", 2)
     count = None if trials is None else whole_number(trials, "the number of trials", 2, MAX_TRIALS)
     entropy = whole_number(seed, "the seed", most=MAX_SEED)
+    threads = None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.D.is_finite is not False
     found = constants(law, _DIGITS, topology=graph, n=size if defined else None)
     predicted, sweep, notes = (), [], []
     if defined:
         predicted = tuple(predictions(graph, law))
-        sweep, notes = _sweep(graph, law, size, predicted[0], count, entropy, workers)
+        sweep, notes = _sweep(graph, law, size, count, entropy, threads)
     else:
         notes.append("Predictions and simulation need numbers for every parameter, and a finite D.")
     laws = [None, None]
@@ -146,19 +148,16 @@ def _sweep(
     topology: Topology,
     channel: Channel,
     n: int,
-    refined: Prediction,
     trials: int | None,
     seed: int,
-    workers: Scalar | None,
+    workers: int | None,
 ) -> tuple[list[Simulation], list[str]]:
-    def work(size: int) -> float:
-        return _work(topology, size, refined.at(size) + 2)
-
+    work = partial(trial_work, topology, channel)
     largest = min(n, _LARGEST_SIMULATED)
     while largest >= 2 and work(largest) * _FEWEST_TRIALS > _MOST_WORK:
         largest = 10 ** (len(str(largest - 1)) - 1)
-    if largest < 2:
-        return [], ["This channel is too weak for a quick simulation; try `simulate`."]
+    if largest < min(n, 4):  # Up to n = 3 the rule stops at once.
+        return [], ["This channel is too weak for a quick simulation."]
     smallest = 10 if largest > 40 else 2
     steps = (smallest * (largest / smallest) ** (i / (_POINTS - 1)) for i in range(_POINTS - 1))
     sweep = []
@@ -173,16 +172,10 @@ def _sweep(
         except InputError as error:
             return sweep, [f"No simulation from n = {size} on: {error}."]
     if largest < n:
-        return sweep, [f"Simulation stops at n = {largest} to keep this page quick."]
+        return sweep, [
+            f"Simulation stops at n = {largest} to keep this page quick; see `simulate`."
+        ]
     return sweep, []
-
-
-def _work(topology: Topology, n: int, rounds: int) -> float:
-    """A rough count of one trial's cell updates."""
-    if not isinstance(topology, Lattice):
-        return n * rounds * (rounds + 2)
-    reached = min(rounds * topology.ball(topology.r(n) + rounds), n * topology.f(rounds))
-    return min(n * (2 * rounds + topology.f1(rounds) // 8) + reached, 10**300)
 
 
 def _rumor_table(finite: DistanceLaw, limit: DistanceLaw) -> Table:

@@ -4,6 +4,8 @@ The score of a candidate v is log X_v(t), and the posterior is proportional to i
 rule answers the candidate of least posterior mean distance, once that distance is at most 1.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numba import njit
 
@@ -17,12 +19,16 @@ _BATCH_CELLS = 1 << 22
 
 
 def run(
-    geometry: Geometry, draw: Draw, sources: Integers, max_time: int, rng: np.random.Generator
+    geometry: Geometry,
+    draw: Draw,
+    sources: Integers,
+    times: Iterable[int],
+    rng: np.random.Generator,
 ) -> Integers:
-    """Each trial's stopping time and error, as two columns; -1 where it had not stopped."""
+    """Each trial's stopping time and error, as two columns; -1 if `times` ran out first."""
     outcome = np.full((len(sources), 2), -1)
     running, scores = np.arange(len(sources)), np.zeros((len(sources), geometry.n))
-    for t in range(max_time + 1):
+    for t in times:
         blocks = geometry.blocks(t)
         group = max(1, _BATCH_CELLS // sum(cells for cells, _ in blocks))
         for i in range(0, len(running), group):

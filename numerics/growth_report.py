@@ -28,7 +28,7 @@ class Growth(Result):
     z: Any
     n: int | None
     values: dict[str, int | Value]
-    """F, F1, F_vu and F_real at z; r_n, sum_d1 and sum_d2 at n."""
+    """F, F1, F_vu and F_real at z; r_n, sum_d1_n and sum_d2_n at n."""
 
     @property
     def evidence(self) -> Evidence:
@@ -63,7 +63,7 @@ class Growth(Result):
 
     def value_table(self) -> Table:
         labels = {"F_real": "real inverse of f", "r_n": "r_n"}
-        labels |= {"sum_d1": "sum of d(w, centre) over V_n", "sum_d2": "sum of its square"}
+        labels |= {"sum_d1_n": "sum of d(w, centre) over V_n", "sum_d2_n": "sum of its square"}
         rows = [
             (labels.get(name, f"{name}(z)"), getattr(value, "evidence", self.evidence), value)
             for name, value in self.values.items()
@@ -107,7 +107,7 @@ class Growth(Result):
             **self.terms,
             "F": None,
             "r_n": None,
-            **{f"{k}_n" if k in self.terms else k: v for k, v in self.values.items()},
+            **self.values,
             "evidence": self.evidence,
             "generating_function": {
                 side: [int(c) if c.is_Integer else c for c in polynomial.all_coeffs()[::-1]]
@@ -153,7 +153,7 @@ def growth(
     size = None if n is None else whole_number(n, "n", 1)
     if size is not None:
         values["r_n"] = graph.r(size)
-        values |= {f"sum_d{power}": graph.distance_sum(size, power) for power in (1, 2)}
+        values |= {f"sum_d{power}_n": graph.distance_sum(size, power) for power in (1, 2)}
     return Growth(
         topology=graph,
         terms={sequence.name: sequence.terms(terms) for sequence in sequences},

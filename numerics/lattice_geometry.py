@@ -1,8 +1,8 @@
 """V_n in the infinite lattice, as lines along the last axis.
 
 A ball meets each line in an interval, so a ball sum is one difference of prefix sums for each line.
-Candidates are numbered line by line. The cells are single vertices: those of every line that some
-candidate's ball reaches.
+Candidates are numbered line by line. The cells are single vertices: those that some candidate's
+ball reaches, less a hole around the centre that is in every ball and so favours no candidate.
 """
 
 from functools import lru_cache
@@ -21,9 +21,10 @@ class _Patch(NamedTuple):
 
     lines: Integers  # the other coordinates of each line
     low: Integers  # its least last coordinate
+    hole: Integers  # how many of its middle vertices are left out
     start: Integers  # its first cell, and then the total
-    under: Integers  # [line of V_n, offset]: the cell level with that line's first candidate
-    reach: Integers  # [offset]: how far a ball runs along that line, each way
+    left: Integers  # [line of V_n, line it meets]: where its first candidate's ball begins there
+    right: Integers  # and where that ball ends
 
 
 class LatticeGeometry:
@@ -36,6 +37,7 @@ class LatticeGeometry:
         self.center = int(np.abs(self.points).sum(axis=1).argmin())
         changes = (self.points[1:, :-1] != self.points[:-1, :-1]).any(axis=1)
         self.first = np.flatnonzero(np.r_[True, changes, True])
+        self._radius = radius
         self._shifted = self.points + radius
         self._patch = lru_cache(maxsize=32)(self._build_patch)
 
@@ -44,11 +46,11 @@ class LatticeGeometry:
 
     def affected(self, t: int, sources: Integers) -> NDArray[np.bool_]:
         patch = self._patch(t)
-        return _affected(t, self.points[sources], patch.lines, patch.low, patch.start)
+        return _affected(t, self.points[sources], patch.lines, patch.low, patch.hole, patch.start)
 
     def add_ball_sums(self, t: int, signals: Floats, scores: Floats) -> None:
         patch = self._patch(t)
-        _add_ball_sums(signals, scores, self.first, patch.under, patch.reach)
+        _add_ball_sums(signals, scores, self.first, patch.left, patch.right)
 
     def risks(self, weights: Floats) -> Floats:
         return _risks(weights, self._shifted, self.first)
@@ -57,13 +59,10 @@ class LatticeGeometry:
         return np.abs(self.points[u] - self.points[v]).sum(axis=1)
 
     def _build_patch(self, t: int) -> _Patch:
-        l, heads, ends = (
-            self.lattice.dimension,
-            self.points[self.first[:-1]],
-            self.points[self.first[1:] - 1],
-        )
+        l, f1 = self.lattice.dimension, self.lattice.f1.integer_at
+        heads, ends = self.points[self.first[:-1]], self.points[self.first[1:] - 1]
         # A ball has as many lines as it has vertices beyond its neighbour's ball.
-        afford(len(heads) * (self.lattice.f1(t) - (self.lattice.f1(t - 1) if t else 0)) * l)
+        afford(len(heads) * (f1(t) - (f1(t - 1) if t else 0)) * l)
         offsets = _ball(l - 1, t)
         reach = t - np.abs(offsets).sum(axis=1)
         met = (heads[:, None, :-1] + offsets).reshape(len(heads) * len(offsets), l - 1)
@@ -74,10 +73,15 @@ class LatticeGeometry:
         groups = np.flatnonzero(fresh)
         low = np.minimum.reduceat((heads[:, -1:] - reach).ravel()[order], groups)
         high = np.maximum.reduceat((ends[:, -1:] + reach).ravel()[order], groups)
-        start = np.r_[0, np.cumsum(high - low + 1)]
+        lines = met[order[groups]]
+        hole = np.maximum(2 * (t - self._radius - np.abs(lines).sum(axis=1)) + 1, 0)
+        if self.n == 1:  # The hole would leave no cell at all.
+            hole[:] = 0
+        start = np.r_[0, np.cumsum(high - low + 1 - hole)]
         afford(int(start[-1]))
-        under = (start[:-1] - low)[line].reshape(len(heads), -1) + heads[:, -1:]
-        return _Patch(met[order[groups]], low, start, under, reach)
+        line = line.reshape(len(heads), -1)
+        middle = (start[:-1] - low)[line] + heads[:, -1:]
+        return _Patch(lines, low, hole, start, middle - reach, middle + reach + 1 - hole[line])
 
 
 def _ball(dimension: int, radius: int) -> Integers:
@@ -100,7 +104,7 @@ def breadth_first(points: Integers) -> Integers:
 
 @njit(cache=True, nogil=True)
 def _affected(
-    t: int, sources: Integers, lines: Integers, low: Integers, start: Integers
+    t: int, sources: Integers, lines: Integers, low: Integers, hole: Integers, start: Integers
 ) -> NDArray[np.bool_]:
     affected = np.zeros((len(sources), start[-1]), np.bool_)
     for trial, source in enumerate(sources):
@@ -110,13 +114,13 @@ def _affected(
                 reach -= abs(lines[i, axis] - source[axis])
             if reach >= 0:  # The source is a candidate, so its ball lies inside the patch.
                 middle = start[i] + source[-1] - low[i]
-                affected[trial, middle - reach : middle + reach + 1] = True
+                affected[trial, middle - reach : middle + reach + 1 - hole[i]] = True
     return affected
 
 
 @njit(cache=True, nogil=True)
 def _add_ball_sums(
-    signals: Floats, scores: Floats, first: Integers, under: Integers, reach: Integers
+    signals: Floats, scores: Floats, first: Integers, left: Integers, right: Integers
 ) -> None:
     prefix = np.zeros(signals.shape[1] + 1)
     for trial in range(len(signals)):
@@ -126,12 +130,12 @@ def _add_ball_sums(
         for cell in range(signals.shape[1]):
             total += signals[trial, cell] - mean
             prefix[cell + 1] = total
-        for i in range(len(under)):
+        for i in range(len(left)):
             line = scores[trial, first[i] : first[i + 1]]
-            for j in range(len(reach)):
-                right, left = prefix[under[i, j] + reach[j] + 1 :], prefix[under[i, j] - reach[j] :]
+            for j in range(left.shape[1]):
+                through, before = prefix[right[i, j] :], prefix[left[i, j] :]
                 for v in range(len(line)):
-                    line[v] += right[v] - left[v]
+                    line[v] += through[v] - before[v]
 
 
 @njit(cache=True, nogil=True)

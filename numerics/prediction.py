@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from ..theory import Channel, Evidence, RegularTree, Topology
+from ..theory import Channel, Evidence, InputError, RegularTree, Topology
 from ..theory.balls import to_float
 from ..theory.inverse import Inverse
 from .values import certify
@@ -37,6 +37,8 @@ class Prediction:
         if self.coefficient is None:
             return [float(self._scale(sp.Float(log_n))) for log_n in log_ns]
         coefficient = to_float(self.coefficient)
+        if coefficient > 1e250:
+            raise InputError("this channel's stopping times are too large to plot")
         return [float(self.F(math.ceil(coefficient * log_n))) for log_n in log_ns]
 
     def _scale(self, log_n: Any) -> Any:

@@ -16,6 +16,7 @@ from .report import Result, Table, short
 from .values import Value, decimals, digit_count
 
 MAX_N = 10**1000
+MAX_POLYNOMIALS = 60
 MAX_SERIES_BITS = 2 * 10**8
 
 
@@ -111,6 +112,8 @@ def _exact(degree: int | None, n: int | None, depth: int) -> list[Any]:
             "the limit is a polynomial in log 2 only at degree 3 or inf; "
             "give n for exact fractions, or ask for digits"
         )
+    if depth > MAX_POLYNOMIALS + 1:
+        raise InputError(f"polynomials in log 2 are listed up to distance {MAX_POLYNOMIALS}")
     from ..theory.rumor import in_log_2
 
     tails = urns.cubic_tails(depth) if degree else urns.large_degree_tails(depth)

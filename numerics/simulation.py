@@ -4,9 +4,12 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
+from threading import Event
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
 from ..theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
 from ..theory.errors import quoted
@@ -25,7 +28,9 @@ MAX_N = 10**7
 MAX_TRIALS = 10**8
 MAX_WORKERS = 1024
 MAX_SEED = 10**39
+MAX_TRIAL_WORK = 5 * 10**10
 _CHUNK_SCORES = 1 << 17
+_ROUND_WORK = 1_000
 _QUANTITIES = {
     "time": "stopping time T",
     "error": "error d(source, estimate)",
@@ -111,17 +116,25 @@ def simulate(
     entropy = whole_number(seed, "the seed", most=MAX_SEED)
     threads = None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
     horizon = whole_number(max_time, "the time limit")
-    draw, geometry = sampler(law), _geometry(graph, size)
+    draw = sampler(law)
+    if trial_work(graph, law, size, horizon) > MAX_TRIAL_WORK:
+        raise InputError(
+            "one trial would take many minutes; use a stronger channel, a smaller n or a time limit"
+        )
+    geometry = _geometry(graph, size)
 
-    def batch(trials: int, rng: np.random.Generator, last: int = horizon) -> Integers:
+    def batch(trials: int, rng: np.random.Generator, cancelled: Event) -> Integers:
         uniform = source == "uniform"
         sources = rng.integers(size, size=trials) if uniform else np.full(trials, geometry.center)
-        return bayes.run(geometry, draw, sources, last, rng)
+        times = takewhile(lambda _: not cancelled.is_set(), range(horizon + 1))
+        return bayes.run(geometry, draw, sources, times, rng)
 
     # One trial with one candidate loads every kernel, so that `seconds` times the trials alone.
-    bayes.run(_geometry(graph, 1), draw, np.zeros(1, np.int64), 0, np.random.default_rng(0))
+    bayes.run(_geometry(graph, 1), draw, np.zeros(1, np.int64), [0], np.random.default_rng(0))
+    # Chunks fit the cache. Smaller ones, within reason, give a short run work for every core.
+    chunk = max(1, _CHUNK_SCORES // (8 * size), min(_CHUNK_SCORES // size, count // 8))
     began = time.perf_counter()
-    outcomes = run_trials(batch, count, max(1, _CHUNK_SCORES // max(size, 32)), entropy, threads)
+    outcomes = run_trials(batch, count, chunk, entropy, threads)
     seconds = time.perf_counter() - began
 
     times, errors = outcomes[outcomes[:, 0] >= 0].T
@@ -141,6 +154,19 @@ def simulate(
         seconds=seconds,
         **statistics,
     )
+
+
+def trial_work(topology: Topology, channel: Channel, n: int, max_time: float = math.inf) -> int:
+    """A rough count of one trial's cell updates, each a few nanoseconds."""
+    # The rule must find the source's region, and then tell neighbours apart.
+    region, neighbours = topology.F(sp.log(n) / channel.kl_10), topology.F1(3 / channel.D)
+    rounds = int(min(max(region, neighbours) if n > 3 else 0, max_time)) + 2
+    if not isinstance(topology, Lattice):
+        return n * rounds * (rounds + 2)
+    r = topology.r(n)
+    annuli = topology.f(r + rounds) - topology.f(r) - topology.f(max(rounds - r - 1, 0))
+    cells = min(annuli, n * topology.f(rounds))
+    return (3 * n + _ROUND_WORK) * rounds + n * topology.f1(rounds) // 8 + 3 * cells
 
 
 def _geometry(topology: Topology, n: int) -> Geometry:

@@ -13,19 +13,17 @@ from itertools import accumulate
 from typing import Any
 
 import sympy as sp
-from flint import arb, arb_poly, ctx
+from flint import arb, ctx
 
 from ..theory import Channel, Discrete, Evidence, Exponential, Gaussian, InputError, Poisson
 from ..theory.balls import enclose, floor, sign, to_float
 from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
-from ..theory.powers import exponential
 from .report import Result, Table, short
 from .spellings import as_channel
 from .values import Value, certify, decimals, digit_count
 
 MAX_TERMS = 300_000
-MAX_WALK_STEPS = 50_000
 
 
 class _NoExactTail(Exception):
@@ -72,7 +70,7 @@ def tail(
         raise InputError("a tail needs numbers for the channel's parameters")
     shortfall = law.theta if x is None else number(x, "x")
     rate = law.I_theta if x is None else law.I(shortfall)
-    bound = certify(sp.S.Zero if rate == sp.oo else exponential(-m * rate), digits)
+    bound = certify(sp.S.Zero if rate == sp.oo else sp.exp(-m * rate, evaluate=False), digits)
     try:
         probability = _lower_tail(law, m, (law.D - shortfall) * m)
     except _NoExactTail as reason:
@@ -97,9 +95,9 @@ def _lower_tail(channel: Channel, m: int, level: Any) -> Callable[[], arb]:
     raise _NoExactTail("the law of a sum is not known for a user's own densities")
 
 
-def _afford(terms: Any, most: int = MAX_TERMS) -> None:
-    if terms > most:
-        raise _NoExactTail(f"the exact sum would pass the limit of {most:,} terms")
+def _afford(terms: int) -> None:
+    if terms > MAX_TERMS:
+        raise _NoExactTail(f"the exact sum would pass the limit of {MAX_TERMS:,} terms")
 
 
 def _poisson(channel: Poisson, m: int, level: Any) -> Callable[[], arb]:
@@ -168,21 +166,29 @@ def _survival(masses: list[arb], beyond: arb) -> list[arb]:
 
 
 def _walk(channel: Discrete, m: int, level: Any) -> Callable[[], arb]:
-    """Evenly spaced atoms: Z is a random walk, whose law is a power of a polynomial."""
-    steps = (len(channel.atoms) - 1) * m
-    _afford(steps, MAX_WALK_STEPS)
-    terms = min(floor(level / channel.spacing), steps) + steps + 1
+    """Evenly spaced atoms: Z is the spacing times a walk whose steps are -1, 0 or 1."""
+    low, *middle, high = channel.atoms
+    if middle:
+        steps, down, up = 2 * m, low.q1, high.q1
+    else:
+        steps, down, up = m, low.q1 * high.q0, high.q1 * low.q0
+    _afford(steps)
+    count = floor(level / channel.spacing) + steps + 1
 
     def probability() -> arb:
-        up = arb_poly([enclose(atom.q1) for atom in channel.atoms])
-        down = arb_poly([enclose(atom.q0) for atom in reversed(channel.atoms)])
-        step, law = up * down, arb_poly([1])
-        for bit in bin(m)[2:]:
-            law = law * law * step if bit == "1" else law * law
-            law = law.truncate(max(terms, 0))
-        return sum(law.coeffs(), arb(0))
+        a, b, c = map(enclose, (down, 1 - down - up, up))
+        law = _trinomial(a, b, c, steps) + _trinomial(c, b, a, steps)[-2::-1]
+        return sum(law[: max(count, 0)], arb(0))
 
     return probability
+
+
+def _trinomial(a: arb, b: arb, c: arb, N: int) -> list[arb]:
+    """The coefficients of (a + b x + c x^2)^N up to x^N, as far as this recurrence is positive."""
+    terms = [arb(0), a**N]
+    for n in range(1, N + 1):
+        terms.append(((N - n + 1) * b * terms[-1] + (2 * N - n + 2) * c * terms[-2]) / (n * a))
+    return terms[1:]
 
 
 def _by_types(channel: Discrete, m: int, level: Any) -> Callable[[], arb]:

@@ -3,13 +3,13 @@ import json
 from fractions import Fraction
 
 import mpmath
-import oracles
 import pytest
 import sympy as sp
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from mpmath import inf, mpf
 
+import oracles
 from cascadelab.numerics import as_channel, certify, constants
 from cascadelab.theory import Discrete, InputError, Lattice, RegularTree, t_n
 

@@ -1,9 +1,9 @@
 import mpmath
-import oracles
 import pytest
 import sympy as sp
 from mpmath import inf
 
+import oracles
 from cascadelab.numerics import certify, constants, tail
 from cascadelab.theory import Densities, Gaussian, InputError, Undecided
 

@@ -3,12 +3,12 @@ from fractions import Fraction
 
 import mpmath
 import numpy as np
-import oracles
 import pytest
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import oracles
 from cascadelab.numerics import certify
 from cascadelab.theory import InputError, RegularTree, Undecided, parse
 

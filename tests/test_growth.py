@@ -3,12 +3,12 @@ import json
 
 import mpmath
 import networkx as nx
-import oracles
 import pytest
 import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
+import oracles
 from cascadelab.numerics import certify
 from cascadelab.paper_checks import printed
 from cascadelab.theory import InputError, Lattice, RegularTree
@@ -51,15 +51,11 @@ def test_growth_matches_search(topology, patch, radius):
 @each_patch
 def test_f_vu_matches_search(topology, patch, radius):
     graph = patch()
+    on_lattice = isinstance(topology, Lattice)
     for u in topology.candidates(topology.ball(min(radius - 2, 5)))[1:]:
-        if (
-            isinstance(topology, Lattice)
-            and list(u) != sorted(u)
-            or not isinstance(topology, Lattice)
-            and any(u)
-        ):
-            continue  # the same up to symmetry as one that is kept
-        f_vu = topology.f_vu(u if isinstance(topology, Lattice) else len(u))
+        if list(u) != sorted(u) if on_lattice else any(u):
+            continue  # the same, up to symmetry, as one that is kept
+        f_vu = topology.f_vu(u if on_lattice else len(u))
         # The ball around v lies inside the patch, and so does a shortest path to u from all of it.
         expected = oracles.difference_sums(graph, topology.center, u, radius + 1)
         assert [f_vu(t) for t in range(radius + 1)] == f_vu.terms(radius + 1) == expected
@@ -155,6 +151,7 @@ def test_astronomical_values():
     assert Lattice(1).r("1e1000") == 5 * 10**999 - 1
     t = RegularTree(3).F("1e1000")
     assert printed.tree_f(sp.S(3), t - 1) < 10**1000 <= printed.tree_f(sp.S(3), t)
+    assert certify(Lattice(1).F.real(10**1000 + 1), 3).decimal == "1.00e500"
     assert RegularTree(4).r(485) == 5  # Corollary A.2 in doubles gives 4.
     assert RegularTree(3).F(-5) == RegularTree(3).F(1) == 0
 

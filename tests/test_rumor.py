@@ -3,13 +3,13 @@ import math
 from fractions import Fraction
 
 import mpmath
-import oracles
 import pytest
 import sympy as sp
 from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
+import oracles
 from cascadelab.numerics import certify, distance_law
 from cascadelab.paper_checks import printed
 from cascadelab.theory import InputError, rumor, urns

@@ -2,10 +2,10 @@ import math
 
 import networkx as nx
 import numpy as np
-import oracles
 import pytest
 from scipy import stats
 
+import oracles
 from cascadelab.numerics import as_channel, as_topology, certify, simulate, tail
 from cascadelab.numerics.lattice_geometry import LatticeGeometry
 from cascadelab.numerics.signals import sampler
@@ -79,8 +79,11 @@ def tree_cells(topology, n, t, graph):
 
 def lattice_cells(geometry, t):
     patch = geometry._patch(t)
-    spans = zip(patch.lines.tolist(), patch.low, np.diff(patch.start), strict=True)
-    cells = [[(*line, int(low) + i)] for line, low, length in spans for i in range(length)]
+    cells = []
+    for line, low, hole, length in zip(
+        patch.lines.tolist(), patch.low, patch.hole, np.diff(patch.start), strict=True
+    ):
+        cells += [[(*line, y)] for y in range(low, low + length + hole) if 2 * abs(y) >= hole]
     return list(map(tuple, geometry.points.tolist())), cells
 
 
@@ -109,7 +112,8 @@ def test_geometry_matches_search(topology, n):
             c for many, c in geometry.blocks(t) for _ in range(many)
         ]
         balls = [oracles.ball(graph, v, t) for v in candidates]
-        assert set().union(*balls) <= {w for cell in cells for w in cell}
+        informative = set.union(*balls) - set.intersection(*balls)
+        assert informative <= {w for cell in cells for w in cell}
         inside = np.array([[bool(cell) and set(cell) <= ball for cell in cells] for ball in balls])
         occupied = np.array([bool(cell) for cell in cells])
         assert (geometry.affected(t, np.arange(n)) & occupied == inside).all()
@@ -181,7 +185,8 @@ def test_ties_do_not_favour_the_centre():
         ({"channel": "testing:p,0.1"}, "needs numbers"),
         ({"channel": "gaussian:0,1e-9"}, "too weak"),
         ({"n": "1e12"}, "at most 10,000,000"),
-        ({"topology": "lattice:200", "n": "1e6"}, "memory"),
+        ({"topology": "lattice:200", "n": "1e5", "max_time": 0}, "memory"),
+        ({"topology": "lattice:2", "channel": "gaussian:0,0.00004"}, "many minutes"),
         ({"trials": 1}, "at least 2"),
         ({"estimator": "map"}, "must be bayes"),
         ({"source": "rim"}, "uniform or center"),

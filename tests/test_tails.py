@@ -1,13 +1,13 @@
 from fractions import Fraction
 
 import mpmath
-import oracles
 import pytest
 import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import oracles
 from cascadelab.numerics import as_channel, tail
 from cascadelab.theory import Discrete
 

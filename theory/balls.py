@@ -2,19 +2,19 @@
 
 import math
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from .errors import InputError, Undecided, quoted
 from .precision import refine
 
 Point = Mapping[Any, arb]
 
-_SMALL_PRIMES = tuple(sp.primerange(1000))
 _CONSTANTS: dict[Any, Callable[[], arb]] = {
     sp.pi: arb.pi,
     sp.E: arb.const_e,
@@ -109,24 +109,27 @@ def _ball_sign(ball: arb) -> int | None:
 
 def is_provably_zero(expr: Any) -> bool:
     """Whether expanding, with logarithms of rationals split into primes, leaves nothing."""
-    split = {}
-    for logarithm in expr.atoms(sp.log):
-        if (argument := logarithm.args[0]).is_Rational and argument > 0:
-            split[logarithm] = _log_in_primes(argument.p) - _log_in_primes(argument.q)
-    together: Any = sp.together(expr.xreplace(split))
-    return sp.expand(together.as_numer_denom()[0]) == 0
+    opaque: dict[Any, Any] = defaultdict(sp.Dummy)
+
+    def algebra(node: Any) -> Any:
+        """Hide every function, since expanding inside one can take any amount of time."""
+        if node.is_Atom or (node.is_Pow and node.base.is_Rational and node.exp.is_Rational):
+            return node
+        if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
+            return node.func(*map(algebra, node.args))
+        if isinstance(node, sp.log) and node.args[0].is_Rational and node.args[0].is_positive:
+            ratio: Any = node.args[0]
+            powers = _factors(ratio.p) + [(factor, -power) for factor, power in _factors(ratio.q)]
+            return sp.Add(*(power * opaque["log", factor] for factor, power in powers))
+        return opaque[node]
+
+    return sp.expand(algebra(expr).as_numer_denom()[0]) == 0
 
 
-def _log_in_primes(n: int) -> Any:
-    """log n, with every small prime factor split off."""
-    total = sp.S.Zero
-    for prime in _SMALL_PRIMES:
-        if n % prime == 0:
-            power = sp.multiplicity(prime, n) or 0
-            total, n = total + power * sp.log(prime), n // prime**power
-    # What is left may be a perfect power, as in log(p^2) - 2 log(p).
-    root, power = (1 < n < 10**100 and sp.perfect_power(n)) or (n, 1)
-    return total + power * sp.log(root)
+def _factors(n: int) -> list[tuple[int, int]]:
+    """Factors and their powers. They are prime unless n is too large to split quickly."""
+    factors = fmpz(n).factor() if n < 10**30 else fmpz(n).factor(trial_limit=1000)
+    return [(int(factor), int(power)) for factor, power in factors]
 
 
 def sign(expr: Any) -> int:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -59,7 +60,7 @@ class Channel(ABC):
         """An equal expression that is easier to read."""
         return collect_logs(expr)
 
-    @property
+    @cached_property
     def symbols(self) -> set[Any]:
         """The symbols in the parameters, to substitute for."""
         return sp.Tuple(*self.parameters).free_symbols
@@ -246,12 +247,15 @@ def collect_logs(expr: Any) -> Any:
     """Gather the multiples of each logarithm, and factor what multiplies them."""
     if expr.has(sp.oo, sp.Piecewise):
         return expr
-    logs = {logarithm: sp.Dummy() for logarithm in expr.atoms(sp.log)}
-    masked = expr.xreplace(logs)
-    parts = [sp.factor(masked.diff(mask)) * logarithm for logarithm, mask in logs.items()]
-    if any(part.has(*logs.values()) for part in parts):  # not linear in the logarithms
-        return expr
-    return sp.Add(*parts, sp.factor(masked.xreplace(dict.fromkeys(logs.values(), sp.S.Zero))))
+    # Masks keep the expansion out of the logarithms' arguments.
+    masks = {logarithm: sp.Dummy() for logarithm in expr.atoms(sp.log)}
+    logs = {mask: logarithm for logarithm, mask in masks.items()}
+    multiples = defaultdict(list)
+    for term in sp.Add.make_args(sp.expand_mul(expr.xreplace(masks))):
+        mask = next((factor for factor in sp.Mul.make_args(term) if factor in logs), sp.S.One)
+        multiples[mask].append(term / mask)
+    parts = (sp.factor(sp.Add(*terms)) * mask for mask, terms in multiples.items())
+    return sp.Add(*parts).xreplace(logs)
 
 
 def _in_each_case(function: Any, expr: Any) -> Any:

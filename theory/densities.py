@@ -1,7 +1,7 @@
 """A channel from a user's own pair of densities."""
 
 from collections.abc import Iterable
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 from itertools import pairwise
 from typing import Any
 
@@ -63,9 +63,9 @@ class Densities(Channel):
     def __str__(self) -> str:
         return f"{self.q0} against {self.q1} on {self.support}"
 
-    @property
+    @cached_property
     def symbols(self) -> set[Any]:
-        return super().symbols - {self.variable}
+        return sp.Tuple(*self.parameters).free_symbols - {self.variable}
 
     def _psi(self, s: Any) -> Any:
         if self._kernel is not None:

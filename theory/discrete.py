@@ -13,7 +13,7 @@ from .errors import InputError, quoted
 from .inputs import Scalar
 from .powers import log, power
 
-MAX_LETTERS = 1_000
+MAX_LETTERS = 256
 MAX_SYMBOLIC_LETTERS = 12
 
 
@@ -59,9 +59,9 @@ class Discrete(Channel):
             # A symbolic letter may have probability 0 only if it has that under both laws.
             relation = sp.Gt if p.free_symbols and p not in same else sp.Ge
             self._require(relation, p, f"{name} has the negative probability {quoted(p)}")
-        if not _is_zero(sum(law) - 1):
+        if not _is_zero((total := sp.Add(*law)) - 1):
             raise InputError(
-                f"the probabilities of {name} sum to {quoted(spelled((sum(law),)))}, not 1; "
+                f"the probabilities of {name} sum to {quoted(spelled((total,)))}, not 1; "
                 "decimals are exact, so write 1/3 for a third"
             )
 
@@ -143,10 +143,10 @@ class Discrete(Channel):
         if steps == 1:
             A, B2 = a.q0 * a.q1 + b.q0 * b.q1, 4 * a.q0 * a.q1 * b.q0 * b.q1
         else:
-            A, B2 = sp.factor(1 - a.q0 - b.q0), 4 * a.q0 * b.q0
+            A, B2 = self._tidy(1 - a.q0 - b.q0), 4 * a.q0 * b.q0
         y = self._tidy(x - self.D)
-        m = y / (steps * gap)
-        if x == self.theta:
+        m: Any = y / (steps * gap)
+        if x == self.theta:  # Then y is a multiple of the gap.
             m = sp.cancel(m)
         root = power(m**2 * A**2 + B2 * (1 - m**2), sp.S.Half)
         w = (m * A + root) / (power(B2, sp.S.Half) * (1 - m))

@@ -45,14 +45,14 @@ def _function(formula: Any, at: Point) -> Callable[[arb], arb]:
     return lambda s: enclose(formula.expr, {**at, formula.variables[0]: s})
 
 
-class Zero(Implicit):
-    """Zero(g, low, high): where the function g passes from negative to positive."""
+class Crossing(Implicit):
+    """Crossing(g, low, high): where g passes 0, given that g(low) < 0 <= g(high)."""
 
     def _compute(self, at: Point) -> arb:
         g, low, high = self.args
         lowest, highest = enclose(low, at), enclose(high, at)
-        if not (lowest.is_exact() and highest.is_exact()):
-            return arb.nan()
+        if not (lowest.is_exact() and highest.is_exact()):  # too close for this precision to split
+            return lowest.union(highest)
         return enclose_zero(_function(g, at), lowest, highest)
 
 

@@ -18,7 +18,7 @@ from .balls import enclose, floor
 from .errors import InputError
 from .expansion import Expansion
 from .formula import number
-from .implicit import Zero
+from .implicit import Crossing
 from .inputs import Scalar, whole_number
 from .powers import Held
 from .sequence import GrowthSequence
@@ -60,7 +60,7 @@ class Inverse:
             )
         s = sp.Dummy("t")
         excess = sequence.closed_form.subs(sequence.variable, s) - value
-        return Zero(sp.Lambda(s, excess), t - 1, t)
+        return Crossing(sp.Lambda(s, excess), t - 1, t)
 
     @cached_property
     def closed_form(self) -> Any | None:
@@ -69,7 +69,7 @@ class Inverse:
         if lead.rate == 1:
             if lead.degree not in (1, 2):
                 return None
-            equation = sp.Poly(self.sequence.closed_form - z, self.sequence.variable)
+            equation: Any = sp.Poly(self.sequence.closed_form - z, self.sequence.variable)
             a, b, c = equation.nth(2), equation.nth(1), equation.nth(0)
             return sp.expand((sp.sqrt(sp.factor(b**2 - 4 * a * c)) - b) / (2 * a) if a else -c / b)
         A, q, log_q = lead.coefficient, lead.rate, sp.log(lead.rate)
@@ -78,8 +78,8 @@ class Inverse:
             return sp.log(sp.factor((z + C) / A)) / log_q
         # A q^t - B t - C = z has two solutions, and the larger lies on branch -1.
         # The base is held, or putting z = 1e20 would have sympy compute q^(-1e20) exactly.
-        shift = sp.factor((z + C) / B)
-        return -shift - sp.LambertW(-sp.factor(A / B) * log_q * Held(q) ** -shift, -1) / log_q
+        shift: Any = sp.factor((z + C) / B)
+        return -shift - sp.LambertW(sp.factor(-A / B) * log_q * Held(q) ** -shift, -1) / log_q
 
     @property
     def leading_term(self) -> Any:

@@ -22,7 +22,8 @@ class Held(sp.UnevaluatedExpr):
         return enclose(self.args[0], at)
 
     def _eval_evalf(self, prec: int) -> Any:
-        return self.args[0]._eval_evalf(prec)
+        base: Any = self.args[0]
+        return base._eval_evalf(prec)
 
 
 class _LogNearOne(sp.log):

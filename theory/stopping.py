@@ -11,7 +11,7 @@ from .errors import InputError, quoted
 from .formula import number
 from .inputs import Scalar, whole_number
 from .lattice import Lattice
-from .topology import Topology, numeric
+from .topology import MAX_SEPARATION, Topology, numeric
 
 
 def error_level(alpha: Scalar) -> Any:
@@ -40,6 +40,8 @@ def t_n(topology: Topology, channel: Channel, n: Scalar, alpha: Scalar = "0.1") 
     z, d = (sp.log(2) + log_ratio) / channel.C, floor(K) + 1
     if 2 * topology.F(z) < d:  # The two balls are still disjoint, so f_vu = f.
         return max(near, topology.F(z))
+    if d > MAX_SEPARATION:
+        raise InputError(f"with so weak a channel, t_n needs K below {MAX_SEPARATION:,}; lower n")
     # f_vu grows with each coordinate of the offset, so the slowest is among the shortest.
     offsets = (sides for m in range(1, min(l, d) + 1) for sides in ordered_partitions(d, m))
     return max(near, *(topology.F_vu(sides)(z) for sides in offsets))

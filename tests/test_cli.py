@@ -1,0 +1,174 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from fractions import Fraction
+
+import pytest
+
+from cascadelab.cli.main import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["cascadelab", *line.split(" ")])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def data(run):
+    def data(line):
+        code, out, _ = run(line + " --json")
+        assert code == 0
+        return json.loads(out)
+
+    return data
+
+
+def test_growth(data):
+    result = data("growth tree:3 --terms 4 --inverse 177 --n 485 --separation 2 --sums")
+    assert (result["sphere"], result["ball"]) == ([1, 3, 6, 12], [1, 4, 10, 22])
+    assert (result["f"], result["f1"]) == ([1, 5, 15, 37], [1, 3, 7, 15])
+    assert (result["F"], result["r_n"], result["evidence"]) == (5, 7, "proved")
+    assert result["generating_function"] == {"numerator": [1, 1], "denominator": [1, -2]}
+    assert (result["sum_d1"], result["sum_d1_n"]) == ([0, 3, 15, 51], 3131)
+    assert data("growth lattice:2 --terms 3 --separation 1,-1")["f_vu"] == [1, 4, 9]
+
+
+def test_growth_keys_do_not_depend_on_other_options(data):
+    assert data("growth tree:3 --n 485")["sum_d1_n"] == 3131
+
+
+def test_symbolic_growth(data):
+    tree = data("growth tree:k --terms 3")
+    assert tree["sphere"] == ["1", "k", "k*(k - 1)"]
+    assert tree["generating_function"]["denominator"] == [1, "1 - k"]
+    assert data("growth lattice:l --terms 2")["generating_function"] is None
+
+
+@pytest.mark.parametrize("form", ["", " --json", " --latex"])
+def test_integers_past_pythons_printing_limit(run, form):
+    limit = sys.get_int_max_str_digits()
+    assert "4" + "9" * 5999 in run("growth lattice:1 --n 1e6000" + form)[1]
+    assert sys.get_int_max_str_digits() == limit
+
+
+def test_channel(data):
+    result = data("channel gaussian:0,1 --digits 5 --rate 3 --signals 4 --on tree:3 --n 100")
+    keys = ("kl_10", "kl_01", "D", "beta", "lambda", "theta", "I_theta", "a2", "b2", "rate")
+    assert [result[key] for key in keys] == [
+        *("0.50000", "0.50000", "1.0000", "2.7183", "20.086"),
+        *("0.50000", "0.062500", "64.000", "0.031250", "2.2500"),
+    ]
+    assert (result["t_n"], result["tail"]["exact"]) == (7, "1.1045e-5")
+    assert result["evidence"]["beta"] == "verified"
+    assert data("channel exponential:1,0.5")["beta"] == "inf"
+    assert data("channel gaussian:0,mu")["D"] == "mu**2"
+
+
+def test_rumor(data):
+    assert data("rumor --degree 3 --digits 3")["cdf"][:4] == ["0.250", "0.659", "0.883", "0.968"]
+    exact = data("rumor --degree 4 --n 9 --max-distance 6 --exact")
+    assert sum(map(Fraction, exact["pmf"])) == 1
+    assert exact["cdf"][-1] == "1"
+
+
+def test_analyze_agrees_with_the_single_commands(data, tmp_path):
+    setting = "tree:3 --channel testing:0.5,0.1 --n 200 --trials 300 --seed 4"
+    result, alone = data(f"analyze {setting} --out plots"), data(f"simulate {setting}")
+    assert result["simulate"] | {"seconds": 0} == alone | {"seconds": 0}
+    assert alone["unfinished"] == 0 < alone["se_time"] < alone["mean_time"] < alone["mean_affected"]
+    assert result["growth"] == data("growth tree:3 --n 200")
+    assert result["rumor"] == data("rumor --degree 3 --n 200 --max-distance 5 --digits 10")
+    assert result["predictions"]["refined"]["value"] == 2
+    (plot,) = (tmp_path / "plots").iterdir()
+    assert [str(plot.relative_to(tmp_path))] == result["files"]
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown", "absent"),
+    [
+        ("lattice:2 --channel poisson:1,3 --n 50", "simulated mean", "rumor centre"),
+        ("tree:4 --channel exponential:1,0.5 --n 50", "lambda is infinite", "F(a_1 log n)"),
+        ("lattice:1 --channel gaussian:0,1e-9 --n 1e100", "too weak", "simulated mean"),
+        ("tree:k --channel testing:p,eps --n 50", "need numbers", "simulated mean"),
+    ],
+)
+def test_analyze_says_what_it_leaves_out(run, arguments, shown, absent):
+    code, out, _ = run(f"analyze {arguments} --trials 50")
+    assert (code, shown in out, absent in out) == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("growth tre:3", "use tree:K"),
+        ("growth tree:3 --terms -1", "at least 0"),
+        ("growth tree:3 --terms 1e9", "at most"),
+        ("growth tree:3 --json --latex", "choose one"),
+        ("growth tree:\x1b[31m", "\\x1b"),
+        ("channel testing:0.5,0.5", "same law"),
+        ("channel gaussian:0,9^9^9", "digits"),
+        ("channel gaussian:0,1 --n 5", "needs a topology"),
+        ("rumor --degree 2", "at least 3"),
+        ("simulate tree:3 --channel gaussian:0,1 --n 2.5", "whole number"),
+        ("analyze tree:3 --channel gaussian:0,1 --n 1", "at least 2"),
+        ("analyze tree:3 --channel gaussian:0,1 --n 9 --workers 0", "at least 1"),
+        ("analyze tree:3 --channel gaussian:0,1", "--n"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(run, line, cause):
+    code, out, err = run(line)
+    assert (code, out) == (2, "")
+    assert cause in err
+
+
+def test_a_plot_that_cannot_be_written_does_not_cost_the_page(run, tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    code, out, err = run("analyze tree:3 --channel gaussian:0,1 --n 5 --trials 9 --out taken")
+    assert (code, "simulated mean" in out, "cannot write" in err) == (2, True, True)
+    assert (tmp_path / "taken").read_text() == "mine"
+
+
+def program(line, prelude=""):
+    script = f"{prelude}\nfrom cascadelab.cli.main import main; main()"
+    return [sys.executable, "-c", script, *line.split()]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("--help", set()),
+        ("rumor --degree 3 --n 1e6", {"flint"}),
+        ("growth tree:3 --n 100", {"flint", "sympy"}),
+        ("channel testing:0.5,0.1", {"flint", "sympy"}),
+    ],
+)
+def test_commands_import_only_what_they_use(line, expected):
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    loaded = subprocess.run(program(line, report), capture_output=True, text=True, check=True)
+    heavy = {"flint", "sympy", "numpy", "numba", "matplotlib"}
+    assert heavy & set(loaded.stderr.split()) == expected
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_a_long_simulation():
+    line = "simulate lattice:1 --channel gaussian:0,0.003 --n 100 --trials 100000"
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    with subprocess.Popen(program(line, handler), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            time.sleep(8)
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+            assert process.returncode == 130
+        finally:
+            process.kill()

@@ -1,0 +1,67 @@
+"""The examples in docstrings, the README, docs/ and examples/ all run, and print what they show."""
+
+import doctest
+import importlib
+import re
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from cascadelab.cli.main import main
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGES = ["theory", "numerics", "figures", "paper_checks", "cli"]
+SOURCES = sorted(path for package in PACKAGES for path in (ROOT / package).glob("*.py"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SESSIONS = [
+    session
+    for page in PAGES
+    for session in re.findall(r"^\$ (?:uv run )?(cascadelab .*)\n([^`$]*)", page.read_text(), re.M)
+]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in SOURCES if ">>>" in p.read_text()], ids=lambda p: p.name
+)
+def test_docstrings(path):
+    result = doctest.testmod(importlib.import_module(f"cascadelab.{path.parent.name}.{path.stem}"))
+    assert result.attempted > result.failed == 0
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text()], ids=lambda p: p.name)
+def test_python_examples(page):
+    text = page.read_text().replace("```", "")
+    test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    result = doctest.DocTestRunner().run(test)
+    assert result.attempted > result.failed == 0
+
+
+@pytest.mark.parametrize(("command", "shown"), SESSIONS, ids=[command for command, _ in SESSIONS])
+def test_command_examples(command, shown, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", shlex.split(command))
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main()
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.OutputChecker().check_output(shown or "...", capsys.readouterr().out, flags)
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+def test_scripts(script, tmp_path):
+    runpy.run_path(str(script), run_name="__main__")
+    assert list(tmp_path.glob("*.pdf"))
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda p: f"{p.parent.name}/{p.name}")
+def test_imports_point_down(path):
+    imported = set(re.findall(r"from \.\.(\w+)", path.read_text()))
+    for names in re.findall(r"from \.\. import (.*)", path.read_text()):
+        imported |= set(names.split(", "))
+    assert imported <= set(PACKAGES[: PACKAGES.index(path.parent.name)])
