@@ -46,7 +46,7 @@ def row(work, ours, theirs=None, agree=None, target=""):
     if theirs:
         expected, their_seconds = timed(theirs)
         assert agree(result, expected), work
-        other, ratio = f"{their_seconds:.3g} s", f"{their_seconds / seconds:,.1f}"
+        other, ratio = f"{their_seconds:.3g} s", f"{float(f'{their_seconds / seconds:.2g}'):,g}"
     print(f"| {work} | {seconds:.3g} s | {other} | {ratio} | {target} |", flush=True)
 
 
@@ -138,14 +138,14 @@ def distance_rows():
             same_digits(digits),
             target,
         )
-    for n, target in ((1000, "about 1 s"), (10_000, "")):
-        row(
-            f"Exact D_n, degree 5, d <= 5, n = {n:,}",
-            lambda n=n: list(distance_law(5, n, 5, exact=True).pmf),
-            lambda n=n: suffix_sums(5, n, 5, Fraction),
-            list.__eq__,
-            target,
-        )
+    row(
+        "Exact D_n, degree 5, d <= 5, n = 1,000",
+        lambda: list(distance_law(5, 1000, 5, exact=True).pmf),
+        lambda: suffix_sums(5, 1000, 5, Fraction),
+        list.__eq__,
+        "about 1 s",
+    )
+    row("The same at n = 10,000", lambda: distance_law(5, 10_000, 5, exact=True))
     row(
         "Certified D_n, degree 5, d <= 5, n = 1e6",
         lambda: distance_law(5, 10**6, 5).pmf,

@@ -121,7 +121,7 @@ def analyze(
     entropy = whole_number(seed, "the seed", most=MAX_SEED)
     threads = None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
     numeric = not (graph.is_symbolic or law.symbols)
-    defined = numeric and law.D.is_finite is not False
+    defined = numeric and law.has_rate_function
     found = constants(law, _DIGITS, topology=graph, n=size if defined else None)
     predicted, sweep, notes = (), [], []
     if defined:

@@ -1,9 +1,7 @@
 """The result of `channel`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
-
-import sympy as sp
 
 from ..theory import Channel, Evidence, InputError, RegularTree, Topology, t_n
 from ..theory.implicit import Implicit
@@ -73,9 +71,9 @@ class Constants(Result):
             notes.append(f"For {', '.join([*conditions, 'Q0 != Q1'])}.")
         if channel.evidence is Evidence.UNDECIDED:
             notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")
-        if channel.D == sp.oo:
+        if not channel.has_rate_function:
             notes.append("D is infinite, so I, C, a_2 and b_2 are not defined.")
-        if channel.lambda_ == sp.oo:
+        if self["lambda"].decimal == "inf":
             notes.append("lambda is infinite, so a_1 = 0 and the paper's lower bound says nothing.")
         return notes
 
@@ -123,7 +121,7 @@ def constants(
         inputs["order"] = _echo(renyi)
     formulas |= {key: getattr(law, key) for key in ("bhattacharyya", "chernoff", "beta")}
     formulas |= {"lambda": law.lambda_, "theta": law.theta}
-    if law.D != sp.oo:
+    if law.has_rate_function:
         formulas |= {key: getattr(law, key) for key in ("I_theta", "a2", "b2")}
     if rate is not None:
         formulas["rate"], inputs["x"] = law.I(rate), _echo(rate)
@@ -133,8 +131,6 @@ def constants(
         formulas["a1"] = law.a1("degree" if "k" in map(str, law.symbols) else "k")
     formulas["a1_prime"] = law.a1_prime
     values = {key: certify(formulas[key], digits) for key in _LABELS if key in formulas}
-    if law.evidence is Evidence.UNDECIDED:  # even "inf" and 0, which hold no integral
-        values = {key: replace(value, evidence=law.evidence) for key, value in values.items()}
     time = None
     if graph is not None:
         inputs["topology"] = graph

@@ -12,6 +12,7 @@ import sympy as sp
 from ..theory import Channel, Evidence, InputError, RegularTree, Topology
 from ..theory.balls import to_float
 from ..theory.inverse import Inverse
+from ..theory.quadrature import resolved
 from .values import certify
 
 
@@ -62,4 +63,5 @@ def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
         Prediction("early", f"F({a1_name} log n)", "Lemma 5.2: too early, for large n", F, a1),
         Prediction("late", "F(a_2 log n)", "Lemma 5.3: late enough, for large n", F, channel.a2),
     ]
-    return [prediction for prediction in found if prediction.coefficient != 0]
+    # An infinite lambda makes a_1 vanish, and Lemma 5.2 with it.
+    return [p for p in found if p.key != "early" or resolved(a1) != 0]

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpz
 
-from ..theory.errors import Undecided, quoted
+from ..theory.errors import InputError, Undecided, quoted
 from ..theory.evidence import Evidence
 from ..theory.inputs import Scalar, whole_number
 from ..theory.precision import refine
@@ -74,17 +74,22 @@ def certify(expr: Scalar, digits: Scalar = 15) -> Value:
 
     from ..theory.balls import enclose, is_provably_zero
     from ..theory.formula import exact
-    from ..theory.quadrature import Moment
+    from ..theory.quadrature import is_certifiable, resolved
 
     formula: Any = expr if isinstance(expr, sp.Expr) else exact(expr, "the formula")
     count = digit_count(digits)
     if formula.has(sp.Float):
-        formula = exact(formula, "the formula")
-    uncertified = formula.has(Moment)
+        raise InputError(
+            "the formula holds a float, which sympy may already have rounded; "
+            'substitute exact numbers, such as parse("0.1") or Rational(1, 10)'
+        )
+    exactly, numerically = Evidence.PROVED, Evidence.VERIFIED
+    if not is_certifiable(formula):
+        formula, exactly, numerically = resolved(formula), Evidence.UNDECIDED, Evidence.UNDECIDED
     if formula.free_symbols:
-        return Value(None, Evidence.UNDECIDED if uncertified else Evidence.PROVED, formula)
+        return Value(None, exactly, formula)
     if formula in (sp.oo, -sp.oo):
-        return Value(str(float(formula)), Evidence.PROVED, formula)
+        return Value(str(float(formula)), exactly, formula)
 
     def balls() -> list[arb]:
         ball = enclose(formula)
@@ -92,7 +97,7 @@ def certify(expr: Scalar, digits: Scalar = 15) -> Value:
         return [arb(0) if vanishes else ball]
 
     (decimal,) = decimals(balls, count, lambda: quoted(formula))
-    return Value(decimal, Evidence.UNDECIDED if uncertified else Evidence.VERIFIED, formula)
+    return Value(decimal, numerically, formula)
 
 
 def digit_count(digits: Scalar) -> int:

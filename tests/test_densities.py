@@ -4,7 +4,7 @@ import sympy as sp
 from mpmath import inf
 
 import oracles
-from cascadelab.numerics import certify, constants, tail
+from cascadelab.numerics import analyze, certify, constants, tail
 from cascadelab.theory import Densities, Gaussian, InputError, Undecided
 
 y = sp.Symbol("y")
@@ -71,6 +71,23 @@ def test_divergent_moments_are_infinite():
     result = constants(Densities(normal(0, 1), laplace(0)))
     assert (str(result["beta"]), str(result["a1_prime"])) == ("inf", "0")
     assert not result["beta"].certified
+    assert not result["a1_prime"].certified
+    assert repr(certify(result.channel.beta)) == "inf  [undecided: uncertified quadrature]"
+
+
+def test_the_rate_function_is_infinite_only_past_a_bounded_ratio():
+    bounded = Densities(laplace(0), laplace(1))  # D = 2/e, and log L runs from -1 to 1
+    assert certify(bounded.I(3)).decimal == "inf"
+    assert certify(bounded.I(2)).mpf < 3
+    x = sp.Symbol("x")  # Pareto laws are exponential laws in disguise.
+    unbounded = Densities(3 / x**4, 2 / x**3, support=(1, sp.oo))
+    assert str(certify(unbounded.I(2), 10)) == str(constants("exponential:3,2", 10, rate=2)["rate"])
+
+
+def test_analysis_goes_as_far_as_it_can():
+    result = analyze("tree:3", Densities(normal(0, 1), laplace(0)), 100)
+    assert [p.key for p in result.predictions] == ["refined", "first_order", "late"]
+    assert "cannot be simulated" in str(result)
 
 
 def test_an_infinite_divergence_leaves_the_rate_function_undefined():

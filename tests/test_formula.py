@@ -116,7 +116,6 @@ def test_decimals_are_correctly_rounded(fraction, exponent, digits):
         ("log(100)/log(10)", 3, "2.00"),
         ("log(6) - log(2) - log(3)", 3, "0"),
         (np.float32(0.1), 12, "0.100000000000"),
-        (sp.Float("0.1") * sp.pi, 20, "0.31415926535897932385"),
     ],
 )
 def test_edges_of_rounding(value, digits, decimal):
@@ -128,6 +127,13 @@ def test_a_logarithm_near_one_keeps_its_digits_inside_sympy():
     assert float(tiny) == pytest.approx(1e-200, abs=0)
     assert certify("abs(log(1 + 1e-200) - 1e-300)", 3).decimal == "1.00e-200"
     assert sp.latex(parse("log(1.001)")) == sp.latex(sp.log(sp.Rational(1001, 1000)))
+
+
+def test_a_formula_that_sympy_has_rounded_is_not_certified():
+    formula = parse("log(1 + p)")
+    with pytest.raises(InputError, match="float"):
+        certify(formula.subs("p", 0.1), 30)
+    assert oracles.close(certify(formula.subs("p", parse("0.1")), 30), mpmath.log("1.1"), 29)
 
 
 def test_many_digits_survive_conversion_to_mpmath():

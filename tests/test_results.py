@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import pytest
 
@@ -25,6 +26,11 @@ def test_formulas_are_typeset():
     assert r"6 \cdot 2^{t} - 2 t - 5" in growth("tree:3").to_latex()
     assert r"\frac{\mu^{2}}{2}" in constants("gaussian:0,mu").to_latex()
     assert "<td" in growth("tree:3")._repr_html_()
+
+
+def test_results_can_be_sent_to_another_process(analysis):
+    for result in (analysis, growth("tree:k", order=2), constants("testing:0.5,0.4999")):
+        assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
 
 
 def test_short_never_rounds():

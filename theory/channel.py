@@ -24,6 +24,7 @@ from .formula import exact
 from .implicit import Supremum
 from .inputs import Scalar, whole_number
 from .powers import bit_size, exponential
+from .quadrature import resolved
 
 MAX_PARAMETER_DIGITS = 1_000
 SAME_LAWS = "Q0 and Q1 are the same law, so the signals say nothing about the source"
@@ -37,6 +38,7 @@ class Channel(ABC):
 
     evidence = Evidence.PROVED
     parameters: tuple[Any, ...]
+    _infinity: Any = sp.oo
 
     def __init__(self) -> None:
         self.assumptions: list[Any] = []
@@ -71,7 +73,7 @@ class Channel(ABC):
     def psi(self, s: Scalar) -> Any:
         """log E_Q0[L^s], which may be infinite."""
         point = self._argument(s, "s")
-        diverges = [(-quantity, True, sp.oo) for quantity in self._finite_where(point)]
+        diverges = [(-quantity, True, self._infinity) for quantity in self._finite_where(point)]
         psi = _cases(*diverges, otherwise=self._psi, at=point)
         return self._tidy(psi) if self.symbols and point.is_Integer else psi
 
@@ -139,6 +141,11 @@ class Channel(ABC):
     def theta(self) -> Any:
         return self.D / 2
 
+    @property
+    def has_rate_function(self) -> bool:
+        """False when D is infinite."""
+        return resolved(self.D) != sp.oo
+
     def I(self, x: Scalar) -> Any:
         """The rate function (7.11): the supremum over s >= 0 of s (x - D) - psi(s) - psi(1 - s).
 
@@ -146,7 +153,7 @@ class Channel(ABC):
         >>> Gaussian(0, "mu").I("x")
         Piecewise((0, x <= 0), (x**2/(4*mu**2), True))
         """
-        if self.D == sp.oo:
+        if not self.has_rate_function:
             raise InputError("D is infinite, so the rate function (7.11) is not defined")
         point = self._argument(x, "x")
         if point == self.D:
@@ -171,7 +178,7 @@ class Channel(ABC):
 
     @cached_property
     def I_theta(self) -> Any:
-        return self.I(self.theta) if self.D == sp.oo else self._rate(self.theta)
+        return self._rate(self.theta) if self.has_rate_function else self.I(0)  # which says why not
 
     @property
     def C(self) -> Any:
@@ -213,7 +220,8 @@ class Channel(ABC):
     def _require(self, condition: Any, quantity: Any, reason: str) -> None:
         """Check `condition(quantity, 0)`, or record it where symbols leave it open."""
         if quantity.free_symbols:
-            factors = sp.Mul.make_args(sp.factor(quantity))
+            product: Any = sp.factor(quantity)
+            factors = sp.Mul.make_args(product)
             holds = condition(sp.Mul(*(f for f in factors if not f.is_positive)), 0)
         else:
             holds = condition(sign(quantity), 0)
@@ -251,7 +259,8 @@ def collect_logs(expr: Any) -> Any:
     masks = {logarithm: sp.Dummy() for logarithm in expr.atoms(sp.log)}
     logs = {mask: logarithm for logarithm, mask in masks.items()}
     multiples = defaultdict(list)
-    for term in sp.Add.make_args(sp.expand_mul(expr.xreplace(masks))):
+    expanded: Any = sp.expand_mul(expr.xreplace(masks))
+    for term in sp.Add.make_args(expanded):
         mask = next((factor for factor in sp.Mul.make_args(term) if factor in logs), sp.S.One)
         multiples[mask].append(term / mask)
     parts = (sp.factor(sp.Add(*terms)) * mask for mask, terms in multiples.items())

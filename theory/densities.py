@@ -1,7 +1,7 @@
 """A channel from a user's own pair of densities."""
 
 from collections.abc import Iterable
-from functools import cached_property, cmp_to_key
+from functools import cached_property, cmp_to_key, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +15,7 @@ from .evidence import Evidence
 from .formula import number
 from .inputs import Scalar
 from .kernels import recognise
-from .quadrature import Moment, node
+from .quadrature import Divergent, Moment, node
 
 _PROBE_BITS = 80
 _MASS_TOLERANCE = 1e-14
@@ -24,6 +24,7 @@ _MASS_TOLERANCE = 1e-14
 class Densities(Channel):
     """Two densities in `variable`, as sympy expressions or text, on the interval `support`.
 
+    The variable defaults to the only symbol, or else to y.
     A normal, gamma-type or beta pair gets closed forms and certified values. Any other pair is
     integrated numerically, and everything derived from it is marked uncertified. `points` lists
     narrow peaks for the quadrature; it finds the kinks of Abs and Piecewise by itself.
@@ -36,15 +37,14 @@ class Densities(Channel):
         self,
         q0: Scalar,
         q1: Scalar,
-        variable: Any = "y",
+        variable: Any = None,
         support: tuple[Scalar, Scalar] = ("-inf", "inf"),
         points: Iterable[Scalar] = (),
     ) -> None:
         low, high = self.support = _interval(support)
-        self.variable = y = sp.Symbol(str(variable), real=True)
-        self.q0, self.q1 = (
-            _in_variable(parameter(q, name, real=True), y) for q, name in ((q0, "Q0"), (q1, "Q1"))
-        )
+        densities = [parameter(q, name, real=True) for q, name in ((q0, "Q0"), (q1, "Q1"))]
+        self.variable = y = _variable(densities, variable)
+        self.q0, self.q1 = (_in_variable(q, y) for q in densities)
         self.parameters = (self.q0, self.q1)
         super().__init__()
         self._kernel = recognise(self.q0, self.q1, y, low, high)
@@ -56,7 +56,7 @@ class Densities(Channel):
                 f"densities in {y} may hold other symbols, such as {min(map(str, self.symbols))}, "
                 "only if both are normal, gamma-type or beta; substitute numbers"
             )
-        self.evidence = Evidence.UNDECIDED
+        self.evidence, self._infinity = Evidence.UNDECIDED, Divergent()
         self._pieces = self._occupied(self._cuts([number(p, "a point") for p in points]))
         self._check_numerically()
 
@@ -81,7 +81,21 @@ class Densities(Channel):
         if self._kernel is not None:
             return super()._slope(s, direction)
         mean = self._moment_integral(s, 1)
-        return direction * mean if _estimate(mean).is_finite() else sp.oo
+        return direction * mean if _estimate(mean).is_finite() else self._infinity
+
+    def _rate(self, x: Any) -> Any:
+        if self._kernel is None and x.is_number:
+            near, far = (self._log_ratio_range(reach) for reach in (40, 80))
+            # A range that has stopped growing is bounded. The margin covers peaks between probes.
+            if far < near * 1.000001 and _estimate(x - self.D) > far * 1.05:
+                return self._infinity
+        return super()._rate(x)
+
+    def _log_ratio_range(self, reach: int) -> arb:
+        logs = [
+            (q1 / q0).log() for piece in self._pieces for q0, q1, _ in self._probe(piece, reach)
+        ]
+        return reduce(arb.max, logs) - reduce(arb.min, logs)
 
     def _tidy(self, expr: Any) -> Any:
         return expr if self._kernel is None else collect_logs(expr)
@@ -153,10 +167,14 @@ class Densities(Channel):
                 pieces.append(sp.Tuple(*piece))
         return sp.Tuple(*pieces)
 
-    def _probe(self, piece: Any) -> list[tuple[arb, arb, arb]]:
+    def _probe(self, piece: Any, reach: int = 20) -> list[tuple[arb, arb, arb]]:
+        """(q0, q1, y) at points that come within exp(-reach) of the ends, middle ones first."""
         with ctx.workprec(4 * _PROBE_BITS):
             low, high = map(enclose, piece)
-            ys = [node(low, high, arb(i + 0.37) / 8)[0] for i in sorted(range(-160, 160), key=abs)]
+            ys = [
+                node(low, high, arb(i + 0.37) / 8)[0]
+                for i in sorted(range(-8 * reach, 8 * reach), key=abs)
+            ]
             at = self.variable
             return [(enclose(self.q0, {at: y}), enclose(self.q1, {at: y}), y) for y in ys]
 
@@ -167,6 +185,14 @@ def _estimate(integral: Any) -> arb:
     if value.is_nan():
         raise Undecided("quadrature cannot evaluate these densities throughout their support")
     return value
+
+
+def _variable(densities: list[Any], given: Any) -> Any:
+    names = {v.name for q in densities for v in q.free_symbols}
+    name = str(given or (min(names) if len(names) == 1 else "y"))
+    if names and name not in names:
+        raise InputError(f"neither density depends on {quoted(name)}; name the `variable`")
+    return sp.Symbol(name, real=True)
 
 
 def _in_variable(density: Any, y: Any) -> Any:

@@ -35,6 +35,9 @@ class GeneratingFunction:
             if order != 0:
                 self.orders[rate] = order
 
+    def __reduce__(self) -> Any:
+        return type(self), (self.numerator.as_expr(), self.orders)
+
     @cached_property
     def expr(self) -> Any:
         """The function as a sympy expression in x."""

@@ -22,6 +22,25 @@ _OFFSET = 3239 / 2**18  # keeps the nodes off round numbers, where an integrand 
 Term = Callable[[float], arb]
 
 
+class Divergent(Implicit):
+    """An infinity for which quadrature is the only evidence. It marks formulas that use it."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "oo"
+
+    def _latex(self, printer: Any) -> str:
+        return r"\infty"
+
+
+def resolved(expr: Any) -> Any:
+    """The expression with each divergent integral taken as infinite."""
+    return expr.xreplace({Divergent(): sp.oo})
+
+
+def is_certifiable(expr: Any) -> bool:
+    return not expr.has(Moment, Divergent)
+
+
 class Moment(Implicit):
     """Moment(densities, pieces, s, order): E_Q0[L^s (log L)^order], infinite if it diverges.
 

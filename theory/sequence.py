@@ -51,13 +51,17 @@ class GrowthSequence:
         formula = f"{self.name}(t) = {self.closed_form}"
         return f"{formula} for t >= {self.valid_from}  [{self.evidence}]"
 
+    def __reduce__(self) -> Any:
+        # FLINT's polynomials, which the caches hold, cannot be pickled.
+        return type(self), (self.name, self.series, self.evidence)
+
     def __call__(self, t: Scalar) -> Any:
         """The term at t: an int, or a formula if t or the topology holds a symbol."""
         index = exact(t, "t", integer=True, nonnegative=True)
         if index.free_symbols:
             return self._for_every(index)
         step = whole_number(index, "t")
-        if not self.series.is_rational or step < self.valid_from:
+        if step < (self.valid_from if self.series.is_rational else MAX_LISTED_SYMBOLIC):
             return self.terms(step + 1)[-1]
         if self.series.symbols:
             return self.closed_form.subs(self.variable, step)
