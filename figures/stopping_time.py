@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ..theory import InputError
 
@@ -55,7 +55,8 @@ def plot_stopping_time(analysis: "Analysis", axes: Axes | None = None) -> Axes:
 
     if astronomical:
         axes.set_xscale("log")
-        axes.xaxis.set_minor_formatter(FuncFormatter(lambda *_: ""))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if last < 300 else (1,)))
+        axes.xaxis.set_minor_locator(NullLocator())
     elif last - first > 1.5:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
@@ -63,7 +64,8 @@ def plot_stopping_time(analysis: "Analysis", axes: Axes | None = None) -> Axes:
             [x for n in (2, 3, 5, 10, 20, 50, 100, 200) if first <= (x := math.log10(n)) <= last]
         )
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _size_label(x, plain=last < 5)))
-    axes.set(xlabel="number of candidates n", ylabel="stopping time T (from 0)")
+    spacing = ", spaced by log log n" if astronomical else ""
+    axes.set(xlabel=f"number of candidates n{spacing}", ylabel="stopping time T (from 0)")
     title = f"Bayes rule on {analysis.topology} with {analysis.channel}"
     axes.set_title(textwrap.fill(title, 70, max_lines=2, placeholder="..."), parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)

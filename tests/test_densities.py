@@ -60,10 +60,11 @@ def test_a_recognised_pair_may_hold_symbols():
     assert certify(ours.I(7).subs(mu, 2)).decimal == certify(named.I(7).subs(mu, 2)).decimal
 
 
-def test_the_rate_function_stays_where_psi_is_finite():
-    # psi is finite only for -1 < s < 2, and log-gamma is finite garbage beyond.
-    ours = Densities("exp(-y)", "exp(-y/2)/2", support=(0, "inf")).I(40)
-    assert certify(ours).decimal == str(constants("exponential:1,1/2", rate=40)["rate"])
+@pytest.mark.parametrize("rate", ["1/2", "2/3", "0.9", "7"])
+@pytest.mark.parametrize("x", [2, 40, 1000])
+def test_the_rate_function_stays_where_psi_is_finite(rate, x):
+    ours = Densities("exp(-y)", f"({rate}) * exp(-({rate}) * y)", support=(0, "inf")).I(x)
+    assert certify(ours).decimal == str(constants(f"exponential:1,{rate}", rate=x)["rate"])
 
 
 def test_divergent_moments_are_infinite():

@@ -183,7 +183,7 @@ def _estimate(integral: Any) -> arb:
     with ctx.workprec(_PROBE_BITS):
         value = enclose(integral)
     if value.is_nan():
-        raise Undecided("quadrature cannot evaluate these densities throughout their support")
+        raise Undecided("an integral of these densities is undefined, or too near to diverging")
     return value
 
 

@@ -51,7 +51,7 @@ class Moment(Implicit):
         densities, pieces, s, order = self._parts
         bits = ctx.prec
         if bits > MAX_BITS:
-            raise Undecided("quadrature cannot reach that many digits; ask for 50 or fewer")
+            raise Undecided("quadrature cannot settle this value; it reaches 50 digits at best")
         # Nodes come within 2^(-4 bits) of the ends, and must not round onto them.
         with ctx.workprec(5 * bits):
             tilt, total = enclose(s, at), arb(0)
@@ -119,7 +119,7 @@ def _integral(term: Term, bits: int) -> arb:
             # The mass in each further factor of e is not falling off, or is falling too slowly.
             if abs(last) / arb(u).cosh() > 0.999 * abs(before) / arb(u_before).cosh():
                 return arb.pos_inf() if last > 0 else arb.neg_inf()
-            raise Undecided("an integral converges too slowly for quadrature, or barely diverges")
+            return arb.nan()
 
     step = 1 / _FIRST_STEPS
     total = sum((value for _, value in found), arb(0)) * step

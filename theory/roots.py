@@ -32,7 +32,8 @@ def _approximate_zero(g: Callable[[arb], arb], low: arb, high: arb) -> arb:
             break
         low, high = (x, high) if value < 0 else (low, x)
         guess = (x - value.mid() * (x - last) / (value.mid() - g_last)).mid()
-        if guess != x and not (low < guess < high and abs(guess - x) < step_before / 2):
+        # Every comparison with NaN is false, which sends it to bisection.
+        if not (guess == x or (low < guess < high and abs(guess - x) < step_before / 2)):
             guess = ((low + high) / 2).mid()
         if guess == x:
             break
