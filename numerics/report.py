@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import html
 import json
+import re
 import sys
 import textwrap
 from abc import ABC, abstractmethod
@@ -16,11 +17,13 @@ from dataclasses import dataclass
 from typing import Any
 
 WIDTH = 100
-_LATEX_ESCAPES = str.maketrans(
-    {c: "\\" + c for c in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}"}
-)
+_LATEX_ESCAPES = {
+    **{"<=": r"$\le$", ">=": r"$\ge$", "!=": r"$\ne$", "+-": r"$\pm$", "->": r"$\to$"},
+    **{"~": r"$\sim$", "\\": r"\textbackslash{}", "^": r"\textasciicircum{}"},
+    **{c: "\\" + c for c in "&%$#_{}"},
+    **{c: f"${c}$" for c in "<>|[]"},
+}
+_LATEX_SPECIAL = re.compile("|".join(map(re.escape, _LATEX_ESCAPES)))
 
 
 @dataclass(frozen=True)
@@ -127,4 +130,4 @@ def _latex(cell: Any) -> str:
         return f"${cell.to_latex()}$"
     if isinstance(cell, sp.Basic):
         return f"${sp.latex(cell)}$"
-    return str(cell).translate(_LATEX_ESCAPES)
+    return _LATEX_SPECIAL.sub(lambda match: _LATEX_ESCAPES[match[0]], str(cell))

@@ -23,7 +23,7 @@ def test_text_stays_text_in_html_and_latex():
 
 
 def test_formulas_are_typeset():
-    assert r"6 \cdot 2^{t} - 2 t - 5" in growth("tree:3").to_latex()
+    assert r"$6 \cdot 2^{t} - 2 t - 5$  $\sim$ " in growth("tree:3").to_latex()
     assert r"\frac{\mu^{2}}{2}" in constants("gaussian:0,mu").to_latex()
     assert "<td" in growth("tree:3")._repr_html_()
 
