@@ -16,10 +16,10 @@ ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ["theory", "numerics", "figures", "paper_checks", "cli"]
 SOURCES = sorted(path for package in PACKAGES for path in (ROOT / package).glob("*.py"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SESSIONS = [
-    session
+EXAMPLES = [
+    example
     for page in PAGES
-    for session in re.findall(r"^\$ (?:uv run )?(cascadelab .*)\n([^`$]*)", page.read_text(), re.M)
+    for example in re.findall(r"^\$ (?:uv run )?(cascadelab .*)\n([^`$]*)", page.read_text(), re.M)
 ]
 
 
@@ -44,7 +44,7 @@ def test_python_examples(page):
     assert result.attempted > result.failed == 0
 
 
-@pytest.mark.parametrize(("command", "shown"), SESSIONS, ids=[command for command, _ in SESSIONS])
+@pytest.mark.parametrize(("command", "shown"), EXAMPLES, ids=[command for command, _ in EXAMPLES])
 def test_command_examples(command, shown, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", shlex.split(command))
     with pytest.raises(SystemExit, match=r"^0$"):
