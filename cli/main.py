@@ -7,6 +7,8 @@ import json
 import re
 import sys
 import zlib
+from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -58,11 +60,11 @@ def analyze(
     latex: Latex = False,
 ) -> None:
     """One page of theory beside simulation, and a plot."""
-    _one_format(as_json, latex)
+    show = _printer(as_json, latex)
     result = numerics.analyze(topology, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
-        _show(result, as_json, latex)
+        show(result)
     if result.predictions:
         name = _file_name(str(result.topology), str(result.channel), "n" + n.strip())
         files.append(str(figures.save(figures.plot_stopping_time(result), out / name)))
@@ -88,12 +90,12 @@ def growth(
     latex: Latex = False,
 ) -> None:
     """Spheres, balls, f, f1 and their inverses, with formulas."""
-    _one_format(as_json, latex)
+    show = _printer(as_json, latex)
     offset = separation.split(",") if separation and "," in separation else separation
     result = numerics.growth(
         topology, terms, inverse=inverse, n=n, separation=offset, order=order, sums=sums
     )
-    _show(result, as_json, latex)
+    show(result)
 
 
 @app.command()
@@ -112,11 +114,11 @@ def channel(
     latex: Latex = False,
 ) -> None:
     """A noise model's divergences and proof constants."""
-    _one_format(as_json, latex)
+    show = _printer(as_json, latex)
     result = numerics.constants(
         channel, digits, rate=rate, renyi=renyi, signals=signals, topology=on, n=n, alpha=alpha
     )
-    _show(result, as_json, latex)
+    show(result)
 
 
 @app.command()
@@ -132,8 +134,8 @@ def rumor(
     latex: Latex = False,
 ) -> None:
     """The distance from the source to the rumor centre."""
-    _one_format(as_json, latex)
-    _show(numerics.distance_law(degree, n, max_distance, digits, exact=exact), as_json, latex)
+    show = _printer(as_json, latex)
+    show(numerics.distance_law(degree, n, max_distance, digits, exact=exact))
 
 
 @app.command()
@@ -151,7 +153,7 @@ def simulate(
     latex: Latex = False,
 ) -> None:
     """Run the Bayes rule on noisy cascades."""
-    _one_format(as_json, latex)
+    show = _printer(as_json, latex)
     result = numerics.simulate(
         topology,
         channel,
@@ -163,16 +165,15 @@ def simulate(
         workers=workers,
         max_time=max_time,
     )
-    _show(result, as_json, latex)
+    show(result)
 
 
-def _one_format(as_json: bool, latex: bool) -> None:
+def _printer(as_json: bool, latex: bool) -> Callable[[Any], None]:
+    """Chosen before the work starts, so that a clash of options costs no time."""
     if as_json and latex:
         raise InputError("choose one of --json and --latex")
-
-
-def _show(result: Any, as_json: bool, latex: bool) -> None:
-    print(result.to_json() if as_json else result.to_latex() if latex else result, flush=True)
+    render = methodcaller("to_json") if as_json else methodcaller("to_latex") if latex else str
+    return lambda result: print(render(result), flush=True)
 
 
 def _file_name(*inputs: str) -> str:

@@ -12,7 +12,8 @@ from .growth_report import Growth, growth
 from .prediction import Prediction, predictions
 from .report import Result, Table, short
 from .rumor_report import DistanceLaw, distance_law
-from .simulation import MAX_SEED, MAX_TRIALS, MAX_WORKERS, Simulation, simulate, trial_work
+from .runner import seed_and_workers, trial_count
+from .simulation import Simulation, simulate, trial_work
 from .spellings import as_channel, as_topology
 
 _DIGITS = 10
@@ -117,9 +118,8 @@ def analyze(
     `trials`, each gets from 100 to 4,000 trials, according to its cost.
     """
     graph, law, size = as_topology(topology), as_channel(channel), whole_number(n, "n", 2)
-    count = None if trials is None else whole_number(trials, "the number of trials", 2, MAX_TRIALS)
-    entropy = whole_number(seed, "the seed", most=MAX_SEED)
-    threads = None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
+    count = None if trials is None else trial_count(trials)
+    entropy, threads = seed_and_workers(seed, workers)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.has_rate_function
     found = constants(law, _DIGITS, topology=graph, n=size if defined else None)

@@ -80,8 +80,9 @@ class Growth(Result):
         rows: list[Any] = [(f"{s.name}(t)", ("= ", s.expansion(order))) for s in self.sequences]
         for inverse in self.inverses:
             name = f"real {inverse.name}({inverse.variable})"
-            rows.append((name, ("= ", inverse.expansion(order))))
-            if inverse.closed_form not in (None, inverse.expansion(order).expr):
+            expansion = inverse.expansion(order)
+            rows.append((name, ("= ", expansion)))
+            if inverse.closed_form not in (None, expansion.expr):
                 rows.append(("", ("= ", inverse.closed_form)))
         note = "F is the ceiling of its real inverse, and r(n) is the floor of its own."
         return Table(f"Expansions ({self.evidence})", ("quantity", "expansion"), rows, [note])
@@ -146,10 +147,11 @@ def growth(
     values: dict[str, int | Value] = {}
     z = None if inverse is None else number(inverse, "z")
     if z is not None:
-        values = {F.name: F(z) for F in inverses}
-        if graph.F(z) > 0:
+        times = {F.name: F(z) for F in inverses}
+        values |= times
+        if times["F"] > 0:
             # Enough digits to show the fractional part.
-            values["F_real"] = certify(graph.F.real(z), 15 + min(graph.F(z).bit_length() // 3, 15))
+            values["F_real"] = certify(graph.F.real(z), 15 + min(times["F"].bit_length() // 3, 15))
     size = None if n is None else whole_number(n, "n", 1)
     if size is not None:
         values["r_n"] = graph.r(size)
@@ -168,7 +170,7 @@ def growth(
 
 def _as_one_root(inverse: Inverse) -> Any:
     """(3 z/2)^(1/3), which sympy would spread over three roots."""
-    lead = inverse.sequence.monomials(1)[0]
+    lead = inverse.sequence.lead
     if lead.rate != 1 or lead.degree == 1:
         return inverse.leading_term
     return sp.Pow(inverse.variable / lead.coefficient, 1 / lead.degree, evaluate=False)

@@ -44,7 +44,7 @@ class Prediction:
 
     def _scale(self, log_n: Any) -> Any:
         """F's leading term at log n. A power's constant is not the theorem's, so it is dropped."""
-        lead = self.F.sequence.monomials(1)[0]
+        lead = self.F.sequence.lead
         return log_n ** (1 / lead.degree) if lead.rate == 1 else sp.log(log_n) / sp.log(lead.rate)
 
 
@@ -55,7 +55,7 @@ def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
         scale, sense = f"log log n / log {topology.degree - 1}", "first-order term"
         a1, a1_name = channel.a1(topology.degree), "a_1"
     else:
-        scale, sense = f"(log n)^(1/{F.sequence.monomials(1)[0].degree})", "order, no constant"
+        scale, sense = f"(log n)^(1/{F.sequence.lead.degree})", "order, no constant"
         a1, a1_name = channel.a1_prime, "a_1'"
     found = [
         Prediction("refined", "F(log n / KL(Q1||Q0))", "heuristic", F, 1 / channel.kl_10),

@@ -11,7 +11,7 @@ from flint import arb, arb_poly, ctx
 from ..theory import urns
 from ..theory.errors import InputError
 from ..theory.evidence import Evidence
-from ..theory.inputs import Scalar, whole_number
+from ..theory.inputs import MAX_DEGREE, Scalar, whole_number
 from .report import Result, Table, short
 from .values import Value, decimals, digit_count
 
@@ -69,7 +69,7 @@ def distance_law(
     >>> distance_law(3, 6, 2, exact=True).pmf
     (Fraction(5, 14), Fraction(17, 35), Fraction(1, 7))
     """
-    delta = None if _infinite(degree) else whole_number(degree, "the degree", 3, urns.MAX_DEGREE)
+    delta = None if _infinite(degree) else whole_number(degree, "the degree", 3, MAX_DEGREE)
     size = None if n is None or _infinite(n) else whole_number(n, "n", 1, MAX_N)
     depth = whole_number(max_distance, "the largest distance", most=urns.MAX_DISTANCE) + 1
     count = digit_count(digits)

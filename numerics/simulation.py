@@ -19,15 +19,12 @@ from . import bayes
 from .geometry import Geometry, Integers
 from .lattice_geometry import LatticeGeometry
 from .report import Result, Table
-from .runner import run_trials
+from .runner import run_trials, seed_and_workers, trial_count
 from .signals import sampler
 from .spellings import as_channel, as_topology
 from .tree_geometry import TreeGeometry
 
 MAX_N = 10**7
-MAX_TRIALS = 10**8
-MAX_WORKERS = 1024
-MAX_SEED = 10**39
 MAX_TRIAL_WORK = 5 * 10**10
 _CHUNK_SCORES = 1 << 17
 _ROUND_WORK = 1_000
@@ -112,9 +109,8 @@ def simulate(
     estimator = _choice(estimator, "the estimator", ["bayes"])
     source = _choice(source.replace("centre", "center"), "the source", ["uniform", "center"])
     size = whole_number(n, "a simulation's n", 1, MAX_N)
-    count = whole_number(trials, "the number of trials", 2, MAX_TRIALS)
-    entropy = whole_number(seed, "the seed", most=MAX_SEED)
-    threads = None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
+    count = trial_count(trials)
+    entropy, threads = seed_and_workers(seed, workers)
     horizon = whole_number(max_time, "the time limit")
     draw = sampler(law)
     if trial_work(graph, law, size, horizon) > MAX_TRIAL_WORK:

@@ -146,6 +146,10 @@ class Channel(ABC):
         """False when D is infinite."""
         return resolved(self.D) != sp.oo
 
+    def _need_rate_function(self) -> None:
+        if not self.has_rate_function:
+            raise InputError("D is infinite, so the rate function (7.11) is not defined")
+
     def I(self, x: Scalar) -> Any:
         """The rate function (7.11): the supremum over s >= 0 of s (x - D) - psi(s) - psi(1 - s).
 
@@ -153,8 +157,7 @@ class Channel(ABC):
         >>> Gaussian(0, "mu").I("x")
         Piecewise((0, x <= 0), (x**2/(4*mu**2), True))
         """
-        if not self.has_rate_function:
-            raise InputError("D is infinite, so the rate function (7.11) is not defined")
+        self._need_rate_function()
         point = self._argument(x, "x")
         if point == self.D:
             return 2 * self.bhattacharyya
@@ -178,7 +181,8 @@ class Channel(ABC):
 
     @cached_property
     def I_theta(self) -> Any:
-        return self._rate(self.theta) if self.has_rate_function else self.I(0)  # which says why not
+        self._need_rate_function()
+        return self._rate(self.theta)
 
     @property
     def C(self) -> Any:
@@ -213,9 +217,7 @@ class Channel(ABC):
 
     def _argument(self, value: Scalar, name: str) -> Any:
         """Read an argument, in which a typed name may mean one of the channel's own symbols."""
-        expr = exact(value, name, real=True)
-        own = {symbol.name: symbol for symbol in self.symbols}
-        return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
+        return with_symbols(exact(value, name, real=True), self.symbols)
 
     def _require(self, condition: Any, quantity: Any, reason: str) -> None:
         """Check `condition(quantity, 0)`, or record it where symbols leave it open."""
@@ -237,6 +239,12 @@ def parameter(value: Scalar, name: str, **assumptions: bool) -> Any:
     if bit_size(expr) > MAX_PARAMETER_DIGITS * math.log2(10) + 1:
         raise InputError(f"{name} may have at most {MAX_PARAMETER_DIGITS:,} digits")
     return expr
+
+
+def with_symbols(expr: Any, symbols: set[Any]) -> Any:
+    """Put these symbols in place of their namesakes, which sympy tells apart by assumptions."""
+    own = {symbol.name: symbol for symbol in symbols}
+    return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
 
 
 def spelled(parameters: tuple[Any, ...]) -> str:

@@ -9,7 +9,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from .balls import enclose, is_provably_zero, sign
-from .channel import SAME_LAWS, Channel, collect_logs, parameter
+from .channel import SAME_LAWS, Channel, collect_logs, parameter, with_symbols
 from .errors import InputError, Undecided, quoted
 from .evidence import Evidence
 from .formula import number
@@ -44,7 +44,7 @@ class Densities(Channel):
         low, high = self.support = _interval(support)
         densities = [parameter(q, name, real=True) for q, name in ((q0, "Q0"), (q1, "Q1"))]
         self.variable = y = _variable(densities, variable)
-        self.q0, self.q1 = (_in_variable(q, y) for q in densities)
+        self.q0, self.q1 = (with_symbols(q, {y}) for q in densities)
         self.parameters = (self.q0, self.q1)
         super().__init__()
         self._kernel = recognise(self.q0, self.q1, y, low, high)
@@ -75,7 +75,8 @@ class Densities(Channel):
     def _finite_where(self, s: Any) -> list[Any]:
         if self._kernel is not None:
             return self._kernel.finite_where(s)
-        return [] if s.free_symbols or _estimate(self._psi(s).args[0]).is_finite() else [sp.S.Zero]
+        finite = s.free_symbols or _estimate(self._moment_integral(s, 0)).is_finite()
+        return [] if finite else [sp.S.Zero]
 
     def _slope(self, s: int, direction: int) -> Any:
         if self._kernel is not None:
@@ -193,10 +194,6 @@ def _variable(densities: list[Any], given: Any) -> Any:
     if names and name not in names:
         raise InputError(f"neither density depends on {quoted(name)}; name the `variable`")
     return sp.Symbol(name, real=True)
-
-
-def _in_variable(density: Any, y: Any) -> Any:
-    return density.xreplace({v: y for v in density.free_symbols if v.name == y.name})
 
 
 def _interval(support: Any) -> tuple[Any, Any]:

@@ -99,11 +99,12 @@ class GeneratingFunction:
         return terms
 
     def at_pole(self, rate: Any, count: int) -> tuple[Any, list[Any]]:
-        """Return c and `count` elements h_i of `field`, with h_0 = 1, such that
+        """Return c and `count` elements a_i of `field`, with a_0 = 1, such that the pole adds
 
-            G(exp(-s) / rate) = c s^-m (h_0 + h_1 s + ...),    m the pole's order.
+            c / (m - 1)! * rate^t * (a_0 t^(m-1) + a_1 t^(m-2) + ...)
 
-        The pole then adds c rate^t sum_i h_i t^(m-1-i) / Gamma(m - i) to the coefficient of x^t.
+        to the coefficient of x^t, where m is its order. If G(exp(-s) / rate) is c times the sum of
+        h_i s^(i-m), then a_i is h_i (m - 1) (m - 2) ... (m - i).
         """
         field, q = self.field, self.field.convert(rate)
         exp_minus_s = [field.one * (-1) ** i / math.factorial(i) for i in range(count + 1)]
@@ -117,6 +118,10 @@ class GeneratingFunction:
             factor = factor[1:] if other == rate else factor[:-1]
             constant *= field.to_sympy(factor[0]) ** -order
             series = product(series, unit_power(factor, field.convert(-order)))
+        falling = field.one
+        for i in range(1, count):
+            falling *= field.convert(self.orders[rate] - i)
+            series[i] *= falling
         return sp.factor(constant), series
 
     @cached_property

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Scalar: TypeAlias = Union[int, float, str, Fraction, Decimal, "Expr"]
 
 MAX_DIGITS = 100_000
+MAX_DEGREE = 10**100
 DECIMAL = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
 
 

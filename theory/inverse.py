@@ -65,7 +65,7 @@ class Inverse:
     @cached_property
     def closed_form(self) -> Any | None:
         """The real inverse as a formula in `variable`, or None where it has no simple one."""
-        z, lead = self.variable, self.sequence.monomials(1)[0]
+        z, lead = self.variable, self.sequence.lead
         if lead.rate == 1:
             if lead.degree not in (1, 2):
                 return None
@@ -84,7 +84,7 @@ class Inverse:
     @property
     def leading_term(self) -> Any:
         """The term to which both the integer and the real inverse are asymptotic."""
-        z, lead = self.variable, self.sequence.monomials(1)[0]
+        z, lead = self.variable, self.sequence.lead
         if lead.rate == 1:
             return (z / lead.coefficient) ** (1 / lead.degree)
         return sp.log(z) / sp.log(lead.rate)
@@ -92,7 +92,7 @@ class Inverse:
     def expansion(self, terms: Scalar = 3) -> Expansion:
         """The largest `terms` nonzero terms of the real inverse. Rounding it adds O(1)."""
         count = self.sequence.expansion_length(terms)
-        exponential = self.sequence.monomials(1)[0].rate != 1
+        exponential = self.sequence.lead.rate != 1
         expand = self._logarithmic_terms if exponential else self._power_terms
         # Symmetry cancels some terms: two in three on the plane.
         for length in (count + 2, 2 * count + 2, 3 * count + 6):
@@ -112,11 +112,8 @@ class Inverse:
         t = w - a_1/p - sum over n >= 1 of [u^(n+1)] A(u)^(n/p) / (n w^n).
         """
         series, z, w = self.sequence.series, self.variable, self.leading_term
-        field, p = series.field, self.sequence.monomials(1)[0].degree
-        A, falling = series.at_pole(sp.S.One, count)[1], field.one
-        for i in range(count):
-            A[i] *= falling
-            falling *= field.convert(p - i)
+        field, p = series.field, self.sequence.lead.degree
+        _, A = series.at_pole(sp.S.One, count)
         b = [field.one, -A[1] / field.convert(p)]
         for n in range(1, count - 1):
             b.append(-unit_power(A[: n + 2], n / field.convert(p))[-1] / n)
@@ -131,7 +128,7 @@ class Inverse:
         With L = log(z/A)/log q this reads t = L + log(1 + (B t + C)/z)/log q. Lagrange's formula
         and the Stirling numbers of log(1 + y)^n give a polynomial in B L + C at each power of 1/z.
         """
-        z, lead = self.variable, self.sequence.monomials(1)[0]
+        z, lead = self.variable, self.sequence.lead
         log_q, (B, C) = sp.log(lead.rate), self._linear_part
         P = B * sp.log(z / lead.coefficient) / log_q + C
         terms = [(sp.log(z) / log_q, sp.log(z)), (-sp.log(lead.coefficient) / log_q, sp.S.One)]
@@ -163,7 +160,7 @@ class Inverse:
             )
         if target <= self.sequence.integer_at(0):
             return 0
-        lead = self.sequence.monomials(1)[0]
+        lead = self.sequence.lead
         if lead.rate == 1:
             scaled = fmpz(target * lead.coefficient.q // lead.coefficient.p)
             guess = int(scaled.root(int(lead.degree)))

@@ -10,9 +10,9 @@ import sympy as sp
 
 from .errors import InputError
 from .formula import exact
-from .inputs import Scalar, whole_number
+from .inputs import MAX_DEGREE, Scalar, whole_number
 from .topology import size_parameter
-from .urns import MAX_DEGREE, MAX_DISTANCE, cubic_tails
+from .urns import MAX_DISTANCE, cubic_tails
 
 __all__ = ["correct_detection", "epsilon", "f", "g", "p1", "p2", "zeta"]
 
@@ -90,7 +90,7 @@ def epsilon(m: Scalar) -> Any:
 
 def _arrivals(a: Any, d: int, last: int) -> Iterator[Any]:
     """p1 for k = 2, ..., last."""
-    rising_ratio = sp.S.Half
+    rising_ratio = sp.S.Half  # a / (2 a), which sympy would not cancel for a symbolic degree
     for k, inner in enumerate(_zetas(last - 2, d - 1, a), 2):
         rising_ratio *= (k - 2 + a) / (k - 1 + 2 * a) if k > 2 else 1 / (1 + 2 * a)
         yield 2 * a**d * rising_ratio * inner

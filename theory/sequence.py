@@ -105,10 +105,15 @@ class GrowthSequence:
         )
         return sp.Sum(sp.binomial(a, j) * inner, (j, 0, t))
 
+    @cached_property
+    def lead(self) -> Monomial:
+        """The largest monomial."""
+        return self.monomials(1)[0]
+
     @property
     def leading_term(self) -> Any:
         """The term to which a(t) is asymptotic, with its constant."""
-        return self.monomials(1)[0].at(self.variable)
+        return self.lead.at(self.variable)
 
     def expansion(self, terms: Scalar = 3) -> Expansion:
         """The largest `terms` nonzero terms as t grows."""
@@ -140,13 +145,11 @@ class GrowthSequence:
         order, field = self.series.orders[rate], self.series.field
         constant, series = self.series.at_pole(rate, count)
         constant /= sp.factorial(order - 1)
-        monomials, falling = [], field.one
-        for i, h in enumerate(series):
-            if h:
-                coefficient = constant * sp.factor(field.to_sympy(h * falling))
-                monomials.append(Monomial(coefficient, order - 1 - i, rate))
-            falling *= field.convert(order - 1 - i)
-        return monomials
+        return [
+            Monomial(constant * sp.factor(field.to_sympy(a)), order - 1 - i, rate)
+            for i, a in enumerate(series)
+            if a
+        ]
 
     def integer_at(self, t: int) -> int:
         """The term at t of a sequence without symbols, unchecked and fast."""
@@ -170,7 +173,7 @@ class GrowthSequence:
         return sp.Piecewise(*early, (self.closed_form.subs(self.variable, t), True))
 
     def _check_size(self, t: int, count: int) -> None:
-        lead = self.monomials(1)[0]
+        lead = self.lead
         digits = int(lead.degree) * math.log10(t + 1)
         digits += min(t, 10**12) * math.log10(int(lead.rate))
         if digits * count > MAX_RESULT_DIGITS:

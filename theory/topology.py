@@ -120,7 +120,7 @@ class Topology(ABC):
         if vertex is not None:
             return sum(self.distance(w, vertex) ** power for w in self.candidates(n))
         if (size := exact(n, "n", positive=True)).free_symbols:
-            mean = over_ball.monomials(1)[0].coefficient / self.ball.monomials(1)[0].coefficient
+            mean = over_ball.lead.coefficient / self.ball.lead.coefficient
             radius = self.r.leading_term.subs(self.r.variable, size)
             return sp.combsimp(mean) * size * radius**power
         r = self.r(n)

@@ -7,10 +7,9 @@ import sympy as sp
 
 from .errors import InputError, quoted
 from .generating import GeneratingFunction, x
-from .inputs import Scalar
+from .inputs import MAX_DEGREE, Scalar
 from .topology import Topology, Vertex, numeric, size_parameter
 
-MAX_DEGREE = 10**100
 MAX_LISTED_DEGREE = 10**6
 
 

@@ -18,7 +18,6 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
-MAX_DEGREE = 10**100
 MAX_DISTANCE = 300
 
 
