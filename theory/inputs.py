@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias, Union
@@ -58,3 +59,11 @@ def whole_number(value: Scalar, name: str, least: int | None = 0, most: int | No
         limit = f"{most:,}" if most < 10**10 else f"{Decimal(most):.0e}".replace("+", "")
         raise InputError(f"{name} must be at most {limit}, not {quoted(value)}")
     return int(number)
+
+
+def choice(value: str, name: str, allowed: Iterable[str]) -> str:
+    """One of the allowed words, in any letter case, and with either spelling of centre."""
+    word = str(value).strip().lower().replace("centre", "center").replace("_", "-")
+    if word not in allowed:
+        raise InputError(f"{name} must be {' or '.join(allowed)}, not {quoted(value)}")
+    return word

@@ -23,6 +23,10 @@ class Kernel:
     log_integral: Callable[[Any, Any], Any]
     positive: Callable[[Any, Any], list[Any]]
     """The integral converges where all of these are positive."""
+    family: str
+    """One of normal, gamma and beta."""
+    power: Any
+    """The gamma type's p."""
 
     def psi(self, s: Any) -> Any:
         c, a, b = self._mixed(s)
@@ -38,22 +42,23 @@ class Kernel:
 def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
     """The kernel of two densities on (low, high), if both are in one family."""
     logs = [sp.expand(sp.expand_log(sp.log(q), force=True)) for q in (q0, q1)]
+    p = sp.S.One
     if (low, high) == (-sp.oo, sp.oo):
-        statistics = (y, y**2)
+        family, statistics = "normal", (y, y**2)
         integral = lambda a, b: sp.log(sp.pi) / 2 - sp.log(-b) / 2 - a**2 / (4 * b)  # noqa: E731
         positive = lambda a, b: [-b]  # noqa: E731
     elif (low, high) == (0, sp.oo):
         powers = {power.exp for log in logs for power in log.atoms(sp.Pow) if power.base == y}
-        p = powers.pop() if powers else sp.S.One
+        p = powers.pop() if powers else p
         if not (p.is_Rational and p > 0):
             return None
-        statistics = (sp.log(y), y**p)
+        family, statistics = "gamma", (sp.log(y), y**p)
         integral = lambda a, b: (  # noqa: E731
             sp.loggamma((a + 1) / p) - sp.log(p) - (a + 1) / p * sp.log(-b)
         )
         positive = lambda a, b: [a + 1, -b]  # noqa: E731
     elif (low, high) == (0, 1):
-        statistics = (sp.log(y), sp.log(1 - y))
+        family, statistics = "beta", (sp.log(y), sp.log(1 - y))
         integral = lambda a, b: (  # noqa: E731
             sp.loggamma(a + 1) + sp.loggamma(b + 1) - sp.loggamma(a + b + 2)
         )
@@ -61,7 +66,7 @@ def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
     else:
         return None
     before, after = (_coefficients(log, y, statistics) for log in logs)
-    return Kernel(before, after, integral, positive) if before and after else None
+    return Kernel(before, after, integral, positive, family, p) if before and after else None
 
 
 def _coefficients(log: Any, y: Any, statistics: tuple[Any, Any]) -> tuple[Any, ...] | None:
