@@ -7,16 +7,28 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Callable
-from operator import methodcaller
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from .. import figures, numerics
 from ..theory.errors import InputError, Undecided
+from . import simulations
+from .options import (
+    CHANNEL,
+    Candidates,
+    Channel,
+    Digits,
+    Json,
+    Latex,
+    Seed,
+    Topology,
+    Workers,
+    option,
+    printer,
+)
 
 app = typer.Typer(
     help="Formulas, certified constants and simulations for finding where a cascade began.",
@@ -28,39 +40,20 @@ app = typer.Typer(
 )
 
 
-def _option(metavar: str, description: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=description)
-
-
-_TOPOLOGY = "tree:3, lattice:2, or symbolic tree:k, lattice:l."
-_CHANNEL = (
-    "testing:P,EPS, bernoulli:P0,P1, gaussian:MU0,MU1[,SIGMA], poisson:L0,L1, "
-    "exponential:RATE0,RATE1 or discrete:0.7,0.3:0.2,0.8. Q0 comes first."
-)
-Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=_TOPOLOGY)]
-Channel = Annotated[str, _option("CHANNEL", _CHANNEL, "--channel")]
-Candidates = Annotated[str, _option("N", "The number of candidate sources.", "--n")]
-Digits = Annotated[str, _option("N", "Significant digits, all of them certified.")]
-Seed = Annotated[str, _option("S", "The same seed gives the same result.")]
-Workers = Annotated[str | None, _option("W", "Threads to use.  [default: every core]")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
-
-
 @app.command()
 def analyze(
     topology: Topology,
     channel: Channel,
     n: Candidates,
-    out: Annotated[Path, _option("DIR", "The folder for the plot.")] = Path(),
-    trials: Annotated[str | None, _option("M", "Trials at each size.  [default: by cost]")] = None,
+    out: Annotated[Path, option("DIR", "The folder for the plot.")] = Path(),
+    trials: Annotated[str | None, option("M", "Trials at each size.  [default: by cost]")] = None,
     seed: Seed = "0",
     workers: Workers = None,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """One page of theory beside simulation, and a plot."""
-    show = _printer(as_json, latex)
+    show = printer(as_json, latex)
     result = numerics.analyze(topology, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
@@ -76,21 +69,19 @@ def analyze(
 @app.command()
 def growth(
     topology: Topology,
-    terms: Annotated[str, _option("N", "List this many terms, from t = 0.")] = "8",
-    inverse: Annotated[str | None, _option("Z", "Give F(Z) and F1(Z).")] = None,
-    n: Annotated[
-        str | None, _option("N", "Give r_n and the distance sums over V_n.", "--n")
-    ] = None,
+    terms: Annotated[str, option("N", "List this many terms, from t = 0.")] = "8",
+    inverse: Annotated[str | None, option("Z", "Give F(Z) and F1(Z).")] = None,
+    n: Annotated[str | None, option("N", "Give r_n and the distance sums over V_n.", "--n")] = None,
     separation: Annotated[
-        str | None, _option("D", "Add f_vu, at a distance like 4 or a lattice offset like 2,1.")
+        str | None, option("D", "Add f_vu, at a distance like 4 or a lattice offset like 2,1.")
     ] = None,
-    order: Annotated[str | None, _option("N", "Add expansions with this many terms.")] = None,
+    order: Annotated[str | None, option("N", "Add expansions with this many terms.")] = None,
     sums: Annotated[bool, Option("--sums", help="Add the distance sums over a ball.")] = False,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """Spheres, balls, f, f1 and their inverses, with formulas."""
-    show = _printer(as_json, latex)
+    show = printer(as_json, latex)
     offset = separation.split(",") if separation and "," in separation else separation
     result = numerics.growth(
         topology, terms, inverse=inverse, n=n, separation=offset, order=order, sums=sums
@@ -100,21 +91,21 @@ def growth(
 
 @app.command()
 def channel(
-    channel: Annotated[str, Argument(metavar="CHANNEL", help=_CHANNEL)],
+    channel: Annotated[str, Argument(metavar="CHANNEL", help=CHANNEL)],
     digits: Digits = "15",
-    rate: Annotated[str | None, _option("X", "Give the rate function I(X).")] = None,
-    renyi: Annotated[str | None, _option("ORDER", "Give both Renyi divergences.")] = None,
+    rate: Annotated[str | None, option("X", "Give the rate function I(X).")] = None,
+    renyi: Annotated[str | None, option("ORDER", "Give both Renyi divergences.")] = None,
     signals: Annotated[
-        str | None, _option("M", "Give Z_vu's exact tail and its bound at f_vu(t) = M.")
+        str | None, option("M", "Give Z_vu's exact tail and its bound at f_vu(t) = M.")
     ] = None,
-    on: Annotated[str | None, _option("TOPOLOGY", "The topology for a_1 and t_n.")] = None,
-    n: Annotated[str | None, _option("N", "Give t_n; needs --on.", "--n")] = None,
-    alpha: Annotated[str, _option("A", "The error level in t_n.")] = "0.1",
+    on: Annotated[str | None, option("TOPOLOGY", "The topology for a_1 and t_n.")] = None,
+    n: Annotated[str | None, option("N", "Give t_n; needs --on.", "--n")] = None,
+    alpha: Annotated[str, option("A", "The error level in t_n.")] = "0.1",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """A noise model's divergences and proof constants."""
-    show = _printer(as_json, latex)
+    show = printer(as_json, latex)
     result = numerics.constants(
         channel, digits, rate=rate, renyi=renyi, signals=signals, topology=on, n=n, alpha=alpha
     )
@@ -123,57 +114,21 @@ def channel(
 
 @app.command()
 def rumor(
-    degree: Annotated[str, _option("K", "The tree's degree: 3 or more, or inf.")],
-    n: Annotated[
-        str | None, _option("N", "Infected vertices.  [default: the limit]", "--n")
-    ] = None,
-    max_distance: Annotated[str, _option("D", "The last distance to list.")] = "10",
+    degree: Annotated[str, option("K", "The tree's degree: 3 or more, or inf.")],
+    n: Annotated[str | None, option("N", "Infected vertices.  [default: the limit]", "--n")] = None,
+    max_distance: Annotated[str, option("D", "The last distance to list.")] = "10",
     digits: Digits = "15",
     exact: Annotated[bool, Option("--exact", help="Fractions, or polynomials in log 2.")] = False,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """The distance from the source to the rumor centre."""
-    show = _printer(as_json, latex)
+    show = printer(as_json, latex)
     show(numerics.distance_law(degree, n, max_distance, digits, exact=exact))
 
 
-@app.command()
-def simulate(
-    topology: Topology,
-    channel: Channel,
-    n: Candidates,
-    estimator: Annotated[str, _option("bayes", "The stopping rule and its estimate.")] = "bayes",
-    source: Annotated[str, _option("uniform|center", "Where the cascade starts.")] = "uniform",
-    trials: Annotated[str, _option("M", "Independent cascades.")] = "1000",
-    seed: Seed = "0",
-    workers: Workers = None,
-    max_time: Annotated[str, _option("T", "Count later trials as unfinished.")] = "100000",
-    as_json: Json = False,
-    latex: Latex = False,
-) -> None:
-    """Run the Bayes rule on noisy cascades."""
-    show = _printer(as_json, latex)
-    result = numerics.simulate(
-        topology,
-        channel,
-        n,
-        estimator=estimator,
-        source=source,
-        trials=trials,
-        seed=seed,
-        workers=workers,
-        max_time=max_time,
-    )
-    show(result)
-
-
-def _printer(as_json: bool, latex: bool) -> Callable[[Any], None]:
-    """Chosen before the work starts, so that a clash of options costs no time."""
-    if as_json and latex:
-        raise InputError("choose one of --json and --latex")
-    render = methodcaller("to_json") if as_json else methodcaller("to_latex") if latex else str
-    return lambda result: print(render(result), flush=True)
+for command in (simulations.simulate, simulations.snapshot, simulations.sweep):
+    app.command()(command)
 
 
 def _file_name(*inputs: str) -> str:

@@ -1,11 +1,10 @@
 """Writing a figure whole or not at all."""
 
-import os
-import tempfile
 from pathlib import Path
 
 from matplotlib.axes import Axes
 
+from ..numerics.files import replacing
 from ..theory import InputError
 from ..theory.errors import quoted
 
@@ -16,12 +15,6 @@ def save(axes: Axes, path: str | Path) -> Path:
     assert figure is not None
     if path.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"{quoted(path)} must end in .png, .pdf or .svg")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            figure.savefig(draft, dpi=160)
-            os.replace(draft, path)
-    except OSError as error:
-        raise InputError(f"cannot write in {quoted(path.parent)}: {error.strerror}") from None
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=160)
     return path

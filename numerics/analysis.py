@@ -1,20 +1,23 @@
 """The result of `analyze`: every command's result for one topology, channel and n, on one page."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
-from ..theory import Channel, Evidence, InputError, RegularTree, Topology
+from ..theory import Channel, Evidence, InputError, RegularTree, Topology, Undecided
 from ..theory.inputs import Scalar, whole_number
 from . import rumor_report
 from .channel_report import Constants, constants
+from .effort import Effort
 from .growth_report import Growth, growth
 from .prediction import Prediction, predictions
 from .report import Result, Table, short
 from .rumor_report import DistanceLaw, distance_law
-from .runner import seed_and_workers, trial_count
-from .simulation import Simulation, simulate, trial_work
+from .runner import Plan
+from .signals import sampler
+from .simulation import MAX_TIME, simulate
+from .simulation_report import Simulation
 from .spellings import as_channel, as_topology
+from .thresholds import Design
 
 _DIGITS = 10
 _POINTS = 8
@@ -70,7 +73,7 @@ class Analysis(Result):
             notes[:0] = [
                 f"On stopping: error {last.estimate('error')}, Bayes cost {last.estimate('cost')}, "
                 f"affected vertices {last.estimate('affected')}.",
-                *last.notes(),
+                *last.notes,
             ]
         title = f"Stopping time of the Bayes rule at n = {short(self.n)}"
         return Table(title, ("quantity", "known", "value", "in what sense"), rows, notes)
@@ -118,15 +121,14 @@ def analyze(
     `trials`, each gets from 100 to 4,000 trials, according to its cost.
     """
     graph, law, size = as_topology(topology), as_channel(channel), whole_number(n, "n", 2)
-    count = None if trials is None else trial_count(trials)
-    entropy, threads = seed_and_workers(seed, workers)
+    plan = Plan.read(trials, seed, workers=workers)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.has_rate_function
     found = constants(law, _DIGITS, topology=graph, n=size if defined else None)
     predicted, sweep, notes = (), [], []
     if defined:
         predicted = tuple(predictions(graph, law))
-        sweep, notes = _sweep(graph, law, size, count, entropy, threads)
+        sweep, notes = _sweep(graph, law, size, None if trials is None else plan.trials, plan)
     else:
         notes.append("Predictions and simulation need numbers for every parameter, and a finite D.")
     laws = [None, None]
@@ -149,10 +151,13 @@ def _sweep(
     channel: Channel,
     n: int,
     trials: int | None,
-    seed: int,
-    workers: int | None,
+    plan: Plan,
 ) -> tuple[list[Simulation], list[str]]:
-    work = partial(trial_work, topology, channel)
+    try:
+        bayes = Design.read("bayes", channel, 1, tau=None, gamma=None, K=None, horizon=None)
+        work = Effort(topology, channel, sampler(channel), bayes, MAX_TIME).work
+    except (InputError, Undecided) as error:
+        return [], [f"No simulation: {error}."]
     largest = min(n, _LARGEST_SIMULATED)
     while largest >= 2 and work(largest) * _FEWEST_TRIALS > _MOST_WORK:
         largest = 10 ** (len(str(largest - 1)) - 1)
@@ -166,11 +171,16 @@ def _sweep(
         count = trials or int(affordable)
         try:
             # The last point is exactly what `simulate` gives for the same seed and trials.
-            sweep.append(
-                simulate(topology, channel, size, trials=count, seed=seed, workers=workers)
+            run = simulate(
+                topology, channel, size, trials=count, seed=plan.seed, workers=plan.workers
             )
         except InputError as error:
             return sweep, [f"No simulation from n = {size} on: {error}."]
+        if run.partial:  # Ctrl-C is meant for the whole page.
+            raise KeyboardInterrupt
+        if run.se_time is None:
+            return sweep, [f"No simulation from n = {size} on: too few trials stopped."]
+        sweep.append(run)
     if largest < n:
         return sweep, [
             f"Simulation stops at n = {largest} to keep this page quick; see `simulate`."

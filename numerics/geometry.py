@@ -1,51 +1,83 @@
 """What the simulator needs to know about V_n and the graph around it.
 
-Arrays have one row for each trial. A cell is a set of vertices whose signals are drawn as one sum,
-because every candidate is equally far from all of them.
+Arrays have one column for each trial. A cell is a set of vertices whose signals are drawn as one
+sum, because each candidate's ball holds all of them or none.
 """
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..theory import InputError
-
-Floats = NDArray[np.floating]
-Integers = NDArray[np.int64]
-
-MAX_CELLS = 50_000_000
-MAX_COUNT = 10**15  # Doubles count exactly this far.
+from .arrays import Floats, Integers, Scores
 
 
-class Geometry(Protocol):
-    """Candidates are numbered in any order; `center` is the number of v_0."""
+class Cells(NamedTuple):
+    """A run of rows in the array of signals, each a cell of `count` vertices."""
 
+    start: int
+    stop: int
+    count: int
+    affected: Integers
+    """The flat indices, in the whole array, of the cells that the cascade has reached."""
+
+
+NOWHERE = np.zeros(0, np.int64)
+
+
+class Geometry(ABC):
     n: int
     center: int
+    """The number of v_0. Candidates are numbered from 0 in any order."""
+    diameter: int
+    """No two candidates are farther apart than this."""
 
-    def blocks(self, t: int) -> list[tuple[int, int]]:
-        """The cells that matter at time t, in runs of (how many cells, vertices in each)."""
-        ...
+    @abstractmethod
+    def ball_bound(self, t: int) -> int:
+        """No candidate's ball of radius t has more vertices than this."""
 
-    def affected(self, t: int, sources: Integers) -> NDArray[np.bool_]:
-        """Whether each cell is within distance t of the source."""
-        ...
+    def candidates_within(self, r: int) -> int:
+        """No candidate has more candidates than this within r of it."""
+        return self.ball_bound(r)
 
-    def add_ball_sums(self, t: int, signals: Floats, scores: Floats) -> None:
-        """Add to each candidate's score the signals of the cells within distance t of it."""
-        ...
+    def ball_sizes(self, t: int, vertices: Integers) -> Floats:
+        """|N_v(t)| for each of these candidates."""
+        return np.full(len(vertices), float(self.ball_bound(t)))
 
-    def risks(self, weights: Floats) -> Floats:
-        """Each candidate's mean distance from a vertex drawn in proportion to the weights."""
-        ...
+    def affected_counts(self, times: Integers, sources: Integers) -> Floats:
+        """The size of each source's ball at its own time."""
+        counts = np.empty(len(times))
+        for t in set(times.tolist()):
+            counts[times == t] = self.ball_sizes(t, sources[times == t])
+        return counts
 
+    def common(self, t: int) -> int:
+        """How many vertices lie in every candidate's ball and in no cell. They favour none."""
+        return 0
+
+    def saturated(self, t: int) -> bool:
+        """Whether every ball is the whole graph, so that no later signal tells candidates apart."""
+        return False
+
+    @abstractmethod
+    def rows(self, t: int) -> int:
+        """The height of the array of signals at time t."""
+
+    @abstractmethod
+    def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
+        """Runs that cover that array. Those of count 0 are working space, and start at zero."""
+
+    @abstractmethod
+    def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:
+        """Add to each candidate's score the cells within t of it. May overwrite the signals."""
+
+    @abstractmethod
+    def risks(self, weights: Floats, limit: float) -> Floats:
+        """Each candidate's mean distance from a vertex drawn in proportion to the weights.
+
+        A risk above `limit` may be given as infinite. May overwrite the weights.
+        """
+
+    @abstractmethod
     def distances(self, u: Integers, v: Integers) -> Integers: ...
-
-
-def afford(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(
-            f"one round of this simulation needs more than {MAX_CELLS:,} cells of memory; "
-            "use a smaller n or a stronger channel"
-        )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import html
 import json
+import math
 import re
 import sys
 import textwrap
@@ -100,6 +101,28 @@ def short(n: int) -> str:
     if len(significant) > 12:
         return f"{text[:12]}... ({len(text):,} digits)"
     return f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{len(text) - 1}"
+
+
+def plus_minus(mean: float | None, error: float | None) -> str:
+    """An estimate, to the second digit of its standard error."""
+    if mean is None or error is None:
+        return "too few trials"
+    if error == 0:
+        return f"{mean:g} in every trial"
+    place = math.floor(math.log10(error)) - 1
+    if abs(place) <= 8:
+        return f"{mean:.{max(0, -place)}f} +- {error:.{max(0, -place)}f}"
+    digits = min(max(math.floor(math.log10(abs(mean) or error)) - place, 0), 15)
+    return f"{mean:.{digits}e} +- {error:.1e}"
+
+
+def proportion(count: int, trials: int) -> str:
+    """With its standard error, or where that would be 0, as a one-sided 95% limit."""
+    if 0 < count < trials:
+        share = count / trials
+        return plus_minus(share, math.sqrt(share * (1 - share) / (trials - 1)))
+    limit = f"{min(3.2 / trials, 1):.2g}"  # above -log(0.05) / trials, however it is rounded
+    return f"> 1 - {limit}" if count else f"< {limit}"
 
 
 @contextmanager

@@ -1,42 +1,245 @@
-"""The seeded trial runner. The seed alone fixes the outcome, whatever the number of workers."""
+"""The one trial runner. The seed alone fixes the outcome, on any number of workers or machines.
 
+Trials run in chunks whose size depends on the inputs alone. Each chunk has its own random stream
+and returns a tally, and tallies are added in the chunks' order.
+"""
+
+import itertools
+import math
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import sys
+import time
+import warnings
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
 from threading import Event
+from typing import Any, Protocol
 
 import numpy as np
+from tqdm import tqdm
 
+from ..theory import InputError
+from ..theory.balls import to_float
+from ..theory.errors import quoted
+from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
-from .geometry import Integers
 
-MAX_TRIALS = 10**8
+MAX_TRIALS = 10**10
 MAX_WORKERS = 1024
 MAX_SEED = 10**39
+DEFAULT_TRIALS = 1000
+_FEWEST_FOR_SE = 200  # A standard error from fewer trials is itself too uncertain to stop on.
+_QUIET_SECONDS = 2
 
-Batch = Callable[[int, np.random.Generator, Event], Integers]
-"""batch(trials, rng, cancelled): a row of outcomes for each trial. It may give up if cancelled."""
-
-
-def trial_count(trials: Scalar) -> int:
-    return whole_number(trials, "the number of trials", 2, MAX_TRIALS)
-
-
-def seed_and_workers(seed: Scalar, workers: Scalar | None) -> tuple[int, int | None]:
-    entropy = whole_number(seed, "the seed", most=MAX_SEED)
-    return entropy, None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
+Tally = Counter[tuple[Any, ...]]
+"""Counts or sums, each keyed by a word and then the numbers that it counts."""
 
 
-def run_trials(batch: Batch, trials: int, chunk: int, seed: int, workers: int | None) -> Integers:
-    """Run the trials in chunks of a fixed size, each with a random stream of its own."""
+class Job(Protocol):
+    most_workers: int
+    """As many as fit in memory."""
 
-    def run_chunk(index: int) -> Integers:
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,)))
-        return batch(min(chunk, trials - index * chunk), rng, cancelled)
+    def chunk(self, trials: int) -> int:
+        """The size of a chunk, in a run of about this many trials."""
+        ...
 
-    pool, cancelled = ThreadPoolExecutor(workers or os.cpu_count()), Event()
+    def warm_up(self) -> None:
+        """Load the compiled code, so that the clock times the trials alone."""
+        ...
+
+    def run(self, trials: int, rng: np.random.Generator, cancelled: Event) -> Tally:
+        """May give up once cancelled, since the tally is then not used."""
+        ...
+
+    def sample(self, tally: Tally) -> Iterable[tuple[float, int]]:
+        """The values, with their counts, whose mean a requested standard error refers to."""
+        ...
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many trials to run, and where."""
+
+    trials: int
+    seed: int
+    se: float | None
+    workers: int | None
+    scheduler: str | None
+    progress: bool
+
+    @classmethod
+    def read(
+        cls,
+        trials: Scalar | None = None,
+        seed: Scalar = 0,
+        se: Scalar | None = None,
+        workers: Scalar | None = None,
+        scheduler: str | None = None,
+        progress: bool = True,
+    ) -> "Plan":
+        target = None if se is None else to_float(number(se, "the standard error"))
+        if target is not None and not target > 0:
+            raise InputError(f"the standard error must be positive, not {quoted(se)}")
+        if trials is None:
+            trials = DEFAULT_TRIALS if se is None else MAX_TRIALS
+        return cls(
+            whole_number(trials, "the number of trials", 2, MAX_TRIALS),
+            whole_number(seed, "the seed", most=MAX_SEED),
+            target,
+            None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS),
+            scheduler,
+            progress,
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """The first so many chunks of a plan. A partial run can be taken up again."""
+
+    tally: Tally = field(default_factory=Counter)
+    chunks: int = 0
+    trials: int = 0
+    seconds: float = 0.0
+    partial: bool = True
+
+
+def run_trials(
+    job: Job, plan: Plan, run: Run | None = None, save: Callable[[Run], None] | None = None
+) -> Run:
+    """Carry out the plan, from the start or from a partial run. Ctrl-C returns what is done."""
+    run = run or Run()
+    size = job.chunk(plan.trials if plan.se is None else min(plan.trials, 2 * DEFAULT_TRIALS))
+    sizes = (min(size, plan.trials - done) for done in range(run.trials, plan.trials, size))
+    execute = _on_threads if plan.scheduler is None else _on_dask
+    with closing(execute(job, plan, enumerate(sizes, run.chunks))) as tallies:
+        next(tallies)  # The workers are ready.
+        began = time.perf_counter() - run.seconds
+        with _progress_bar(plan, run.trials) as bar:
+            try:
+                while run.partial:
+                    while (part := next(tallies)) is None:
+                        bar.update(0)
+                    tally, trials = run.tally + part, min(run.trials + size, plan.trials)
+                    needed = min(plan.trials, _trials_needed(job, plan, tally, trials))
+                    seconds = time.perf_counter() - began
+                    run = Run(tally, run.chunks + 1, trials, seconds, trials < needed)
+                    bar.total = max(needed, trials)
+                    bar.update(trials - bar.n)
+                    if save:
+                        save(run)
+            except KeyboardInterrupt:
+                if not run.trials:
+                    raise
+    return run
+
+
+def mean_and_error(sample: Iterable[tuple[float, int]]) -> tuple[float | None, float | None]:
+    """The mean of values with counts, and its standard error. None where there are too few."""
+    pairs = sorted(pair for pair in sample if pair[1])
+    if (size := sum(count for _, count in pairs)) < 2:
+        return (float(pairs[0][0]) if size else None), None
+    if pairs[0][0] == pairs[-1][0]:
+        return float(pairs[0][0]), 0.0
+    mean = math.fsum(value * count for value, count in pairs) / size
+    squares = math.fsum((value - mean) ** 2 * count for value, count in pairs)
+    return mean, math.sqrt(squares / (size - 1) / size)
+
+
+def histogram(sample: list[tuple[int, int]]) -> tuple[int, ...]:
+    """The total count of each value from 0 to the largest."""
+    counts = [0] * (max((value for value, _ in sample), default=-1) + 1)
+    for value, count in sample:
+        counts[value] += count
+    return tuple(counts)
+
+
+def run_notes(plan: Plan, run: Run, error: float | None) -> list[str]:
+    """Where the run fell short of the plan."""
+    if run.partial:
+        return ["The run was interrupted, so this result is partial."]
+    if plan.se is not None and (error is None or error > plan.se):
+        return [f"The standard error has not reached the requested {plan.se:g}."]
+    return []
+
+
+def _trials_needed(job: Job, plan: Plan, tally: Tally, trials: int) -> int:
+    """An estimate, which is at most `trials` exactly when the run may stop."""
+    if plan.se is None:
+        return plan.trials
+    sample = list(job.sample(tally))
+    finished, error = sum(count for _, count in sample), mean_and_error(sample)[1]
+    if finished < _FEWEST_FOR_SE:  # If nearly no trial finishes, more of them will not help.
+        return min(trials * _FEWEST_FOR_SE // max(finished, 1) + 1, 50 * _FEWEST_FOR_SE)
+    # A sample with no spread may have missed a rare value: allow for one that is a step away.
+    ratio = (error or 1 / finished) / plan.se
+    return math.ceil(min(trials * min(ratio, 1e9) ** (2 if error else 1), MAX_TRIALS))
+
+
+def _progress_bar(plan: Plan, done: int) -> tqdm:
+    return tqdm(
+        total=plan.trials,
+        initial=done,
+        unit=" trials",
+        unit_scale=True,
+        delay=_QUIET_SECONDS,
+        mininterval=0.2 if sys.stderr.isatty() else 5,
+        miniters=0,
+        leave=False,
+        disable=not plan.progress,
+    )
+
+
+def _run_chunk(
+    job: Job, seed: int, index: int, trials: int, cancelled: Event | None = None
+) -> Tally:
+    stream = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(index,)))
+    return job.run(trials, np.random.Generator(stream), cancelled or Event())
+
+
+def _on_threads(
+    job: Job, plan: Plan, chunks: Iterable[tuple[int, int]]
+) -> Generator[Tally | None, None, None]:
+    """None once ready and while waiting, and each chunk's tally. The kernels release the GIL."""
+    job.warm_up()
+    workers = min(plan.workers or os.cpu_count() or 1, job.most_workers)
+    pool, cancelled = ThreadPoolExecutor(workers), Event()
     try:
-        return np.concatenate(list(pool.map(run_chunk, range(-(-trials // chunk)))))
+        yield None
+        futures = (pool.submit(_run_chunk, job, plan.seed, *chunk, cancelled) for chunk in chunks)
+        waiting = deque(itertools.islice(futures, 4 * workers))
+        while waiting:
+            while not wait([waiting[0]], timeout=0.5).done:
+                yield None
+            yield waiting.popleft().result()
+            waiting.extend(itertools.islice(futures, 1))
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _on_dask(
+    job: Job, plan: Plan, chunks: Iterable[tuple[int, int]]
+) -> Generator[Tally | None, None, None]:
+    """The same on a cluster, which runs a lost worker's chunks again."""
+    try:
+        from distributed import Client
+        from joblib import Parallel, delayed, parallel_config
+    except ImportError:
+        raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from None
+    try:
+        client = Client(plan.scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {quoted(plan.scheduler)}: {error}"
+        ) from None
+    # The job travels inside each task. As an argument joblib would keep it on one worker alone.
+    task = delayed(partial(_run_chunk, job, plan.seed))
+    with client, parallel_config("dask", client=client), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="joblib")  # about chunks that were not needed
+        yield None
+        parallel = Parallel(plan.workers or -1, return_as="generator")
+        yield from parallel(task(*chunk) for chunk in chunks)

@@ -1,180 +1,163 @@
-"""The result of `simulate`: the noisy cascade of Sridhar and Poor on an infinite graph."""
+"""`simulate`: the noisy cascade of Sridhar and Poor, under each of their stopping rules."""
 
 import math
-import time
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import takewhile
-from threading import Event
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
 import sympy as sp
+from flint import arb, ctx
 
-from ..theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
+from ..theory import Channel, InputError
+from ..theory.balls import enclose
 from ..theory.errors import quoted
-from ..theory.inputs import Scalar, whole_number
-from ..theory.topology import numeric
-from . import bayes
-from .geometry import Geometry, Integers
-from .lattice_geometry import LatticeGeometry
-from .report import Result, Table
-from .runner import run_trials, seed_and_workers, trial_count
+from ..theory.formula import exact
+from ..theory.inputs import Scalar, choice, whole_number
+from .cascade import Cascades
+from .effort import Effort
+from .graphs import ErdosRenyi, FiniteGraph, as_graph, fingerprint, has_formulas
+from .memory import workers_that_fit
+from .runner import Plan, Run, run_trials
 from .signals import sampler
-from .spellings import as_channel, as_topology
-from .tree_geometry import TreeGeometry
+from .simulation_report import Simulation, summarise
+from .spellings import as_channel
+from .thresholds import Design
 
-MAX_N = 10**7
-MAX_TRIAL_WORK = 5 * 10**10
-_CHUNK_SCORES = 1 << 17
-_ROUND_WORK = 1_000
-_QUANTITIES = {
-    "time": "stopping time T",
-    "error": "error d(source, estimate)",
-    "cost": "Bayes cost, T + error",
-    "affected": "affected vertices at T",
-}
-
-
-@dataclass(frozen=True, repr=False)
-class Simulation(Result):
-    """Means over the trials that stopped, each with its standard error."""
-
-    topology: Topology
-    channel: Channel
-    n: int
-    estimator: str
-    source: str
-    trials: int
-    seed: int
-    time_counts: tuple[int, ...]
-    """How many trials stopped at t = 0, 1, ..."""
-    unfinished: int
-    mean_time: float
-    se_time: float
-    mean_error: float
-    se_error: float
-    mean_cost: float
-    se_cost: float
-    mean_affected: float
-    se_affected: float
-    seconds: float
-    evidence: Evidence = Evidence.SUPPORTED
-
-    def tables(self) -> list[Table]:
-        rows = [(label, self.evidence, self.estimate(key)) for key, label in _QUANTITIES.items()]
-        title = f"Bayes rule on {self.topology} with {self.channel}, n = {self.n}"
-        return [Table(title, ("mean", "known", "value +- standard error"), rows, self.notes())]
-
-    def estimate(self, key: str) -> str:
-        """A mean, to the second digit of its standard error."""
-        mean, error = getattr(self, f"mean_{key}"), getattr(self, f"se_{key}")
-        if error == 0:
-            return f"{mean:g} in every trial"
-        places = max(0, 1 - math.floor(math.log10(error)))
-        return f"{mean:.{places}f} +- {error:.{places}f}"
-
-    def notes(self) -> list[str]:
-        where = "the centre" if self.source == "center" else "uniform on V_n"
-        notes = [f"{self.trials:,} trials, seed {self.seed}, source {where}. T counts from 0."]
-        if self.unfinished:
-            notes.append(
-                f"{self.unfinished:,} trials had not stopped by the time limit. "
-                "The means are conditioned on stopping, and so understate T."
-            )
-        return notes
-
-    def _data(self) -> dict[str, Any]:
-        return dict(vars(self))
+MAX_TRIAL_WORK = 2 * 10**11
+MAX_TIME = 10**7
+MAX_TRACE = 10**4
 
 
 def simulate(
-    topology: Topology | str,
+    topology: Any,
     channel: Channel | str,
-    n: Scalar,
+    n: Scalar | None = None,
     *,
     estimator: str = "bayes",
+    alpha: Scalar = "0.1",
     source: str = "uniform",
-    trials: Scalar = 1000,
+    vertex: Hashable | None = None,
+    time_cost: Scalar | Callable[[int], float] = "T",
+    trace: Scalar | None = None,
+    max_time: Scalar | None = None,
+    tau: Scalar | None = None,
+    gamma: Scalar | None = None,
+    K: Scalar | None = None,
+    horizon: Scalar | None = None,
+    trials: Scalar | None = None,
+    se: Scalar | None = None,
     seed: Scalar = 0,
     workers: Scalar | None = None,
-    max_time: Scalar = 100_000,
+    scheduler: str | None = None,
+    progress: bool = True,
 ) -> Simulation:
-    """Run the Bayes rule on independent cascades, whose source is "uniform" on V_n or its "center".
+    """Run a stopping rule on cascades whose source is "uniform" on V_n, or its "center".
 
-    The result depends on the seed and not on `workers`, which defaults to every core. A trial that
-    has not stopped by `max_time` is counted as unfinished.
+    `estimator` is "bayes", "msprt", "msprt-levels" or "threshold". The last three keep the mean
+    error at most `alpha`, unless `tau`, `gamma` or `horizon` replaces a default. On a finite graph
+    `vertex` picks the centre, and n defaults to its whole component.
+
+    `time_cost` is h(T) in the Bayes cost, as a formula in T or a function. `trace` records the
+    posterior error up to that time. A trial that has not stopped by `max_time` is unfinished.
+
+    The run ends after `trials`, or once the mean time's standard error is at most `se`, or on
+    Ctrl-C with a result marked partial. It depends on the seed, and not on the `workers` or on
+    the Dask `scheduler`.
     """
-    graph, law = as_topology(topology), as_channel(channel)
-    estimator = _choice(estimator, "the estimator", ["bayes"])
-    source = _choice(source.replace("centre", "center"), "the source", ["uniform", "center"])
-    size = whole_number(n, "a simulation's n", 1, MAX_N)
-    count = trial_count(trials)
-    entropy, threads = seed_and_workers(seed, workers)
-    horizon = whole_number(max_time, "the time limit")
-    draw = sampler(law)
-    if trial_work(graph, law, size, horizon) > MAX_TRIAL_WORK:
-        raise InputError(
-            "one trial would take many minutes; use a stronger channel, a smaller n or a time limit"
-        )
-    geometry = _geometry(graph, size)
-
-    def batch(trials: int, rng: np.random.Generator, cancelled: Event) -> Integers:
-        uniform = source == "uniform"
-        sources = rng.integers(size, size=trials) if uniform else np.full(trials, geometry.center)
-        times = takewhile(lambda _: not cancelled.is_set(), range(horizon + 1))
-        return bayes.run(geometry, draw, sources, times, rng)
-
-    # One trial with one candidate loads every kernel, so that `seconds` times the trials alone.
-    bayes.run(_geometry(graph, 1), draw, np.zeros(1, np.int64), [0], np.random.default_rng(0))
-    # Chunks fit the cache. Smaller ones, within reason, give a short run work for every core.
-    chunk = max(1, _CHUNK_SCORES // (8 * size), min(_CHUNK_SCORES // size, count // 8))
-    began = time.perf_counter()
-    outcomes = run_trials(batch, count, chunk, entropy, threads)
-    seconds = time.perf_counter() - began
-
-    times, errors = outcomes[outcomes[:, 0] >= 0].T
-    if len(times) < 2:
-        raise InputError(f"fewer than two trials stopped by time {horizon}; raise the time limit")
-    time_counts = np.bincount(times)
-    balls = np.array([float(graph.ball.integer_at(t)) for t in range(len(time_counts))])
-    samples = {"time": times, "error": errors, "cost": times + errors, "affected": balls[times]}
-    statistics: dict[str, Any] = {}
-    for key, sample in samples.items():
-        statistics[f"mean_{key}"] = float(sample.mean())
-        statistics[f"se_{key}"] = float(sample.std(ddof=1)) / math.sqrt(len(sample))
-    return Simulation(
-        *(graph, law, size, estimator, source, count, entropy),
-        time_counts=tuple(time_counts.tolist()),
-        unfinished=count - len(times),
-        seconds=seconds,
-        **statistics,
+    plan = Plan.read(trials, seed, se, workers, scheduler, progress)
+    study = CascadeStudy.read(
+        *(topology, channel, n, estimator, alpha, source, vertex, time_cost, trace, max_time),
+        *(tau, gamma, K, horizon),
     )
+    return study.result(plan, run_trials(study.job, plan))
 
 
-def trial_work(topology: Topology, channel: Channel, n: int, max_time: float = math.inf) -> int:
-    """A rough count of one trial's cell updates, each a few nanoseconds."""
-    # The rule must find the source's region, and then tell neighbours apart.
-    region, neighbours = topology.F(sp.log(n) / channel.kl_10), topology.F1(3 / channel.D)
-    rounds = int(min(max(region, neighbours) if n > 3 else 0, max_time)) + 2
-    if not isinstance(topology, Lattice):
-        return n * rounds * (rounds + 2)
-    r = topology.r(n)
-    annuli = topology.f(r + rounds) - topology.f(r) - topology.f(max(rounds - r - 1, 0))
-    cells = min(annuli, n * topology.f(rounds))
-    return (3 * n + _ROUND_WORK) * rounds + n * topology.f1(rounds) // 8 + 3 * cells
+@dataclass(frozen=True)
+class CascadeStudy:
+    """The checked inputs of `simulate`."""
+
+    job: Cascades
+    channel: Channel
+    time_cost: str
+    h: Callable[[int], float]
+
+    @classmethod
+    def read(
+        cls,
+        topology: Any,
+        channel: Channel | str,
+        n: Scalar | None = None,
+        estimator: str = "bayes",
+        alpha: Scalar = "0.1",
+        source: str = "uniform",
+        vertex: Hashable | None = None,
+        time_cost: Scalar | Callable[[int], float] = "T",
+        trace: Scalar | None = None,
+        max_time: Scalar | None = None,
+        tau: Scalar | None = None,
+        gamma: Scalar | None = None,
+        K: Scalar | None = None,
+        horizon: Scalar | None = None,
+    ) -> "CascadeStudy":
+        graph, law = as_graph(topology, vertex), as_channel(channel)
+        size, draws = _candidates(graph, n), sampler(law)
+        design = Design.read(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
+        uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
+        if max_time is None:  # A search costs far more for each round, and twins never part.
+            finite = isinstance(graph, FiniteGraph | ErdosRenyi)
+            max_time = 100_000 if finite or has_formulas(graph) else 300
+        last = whole_number(max_time, "the time limit", most=MAX_TIME)
+        steps = -1 if trace is None else whole_number(trace, "the trace's last time", 0, MAX_TRACE)
+
+        effort = Effort(graph, law, draws, design, last, steps)
+        if isinstance(graph, ErdosRenyi):
+            fit = workers_that_fit(graph.bytes_needed, graph.size, "a number of vertices")
+        else:
+            fit = workers_that_fit(effort.bytes_needed, size)
+        if (work := effort.work(size)) > MAX_TRIAL_WORK:
+            raise InputError(
+                "one trial would take many minutes; "
+                "use a stronger channel, a smaller n or a time limit"
+            )
+        job = Cascades(graph, size, draws, design, uniform, last, steps, work, fit)
+        return cls(job, law, *_time_cost(time_cost))
+
+    def settings(self) -> dict[str, Any]:
+        """All that the law of a trial depends on."""
+        job = self.job
+        design = {key: value for key, value in asdict(job.design).items() if key != "bhattacharyya"}
+        return {
+            **{"model": "simulate", "topology": fingerprint(job.graph), "n": job.n},
+            **{"channel": str(self.channel), "uniform": job.uniform, **design},
+            **{"max_time": job.max_time, "trace": job.trace},
+        }
+
+    def result(self, plan: Plan, run: Run) -> Simulation:
+        return summarise(self.job, self.channel, self.time_cost, self.h, plan, run)
 
 
-def _geometry(topology: Topology, n: int) -> Geometry:
-    if isinstance(topology, RegularTree):
-        return TreeGeometry(numeric(topology.degree), n)
-    if isinstance(topology, Lattice):
-        numeric(topology.dimension)
-        return LatticeGeometry(topology, n)
-    raise InputError(f"only regular trees and lattices can be simulated, not {topology}")
+def _candidates(graph: Any, n: Scalar | None) -> int:
+    if isinstance(graph, ErdosRenyi):
+        return graph.size if n is None else whole_number(n, f"n on {graph}", 1, graph.size)
+    if isinstance(graph, FiniteGraph):
+        size = len(graph.component)
+        return size if n is None else whole_number(n, "n, within the centre's component,", 1, size)
+    if n is None:
+        raise InputError(f"{graph} is infinite, so give the number of candidates n")
+    return whole_number(n, "a simulation's n", 1, 10**15)
 
 
-def _choice(value: str, name: str, allowed: Iterable[str]) -> str:
-    if value.lower() not in allowed:
-        raise InputError(f"{name} must be {' or '.join(allowed)}, not {quoted(value)}")
-    return value.lower()
+def _time_cost(h: Scalar | Callable[[int], float]) -> tuple[str, Callable[[int], float]]:
+    if callable(h) and not isinstance(h, sp.Basic):
+        return "h(T)", h
+    formula = exact(h, "the time cost", nonnegative=True)
+    if others := {symbol.name for symbol in formula.free_symbols} - {"T", "t"}:
+        raise InputError(f"the time cost must be a formula in T, and has {quoted(min(others))}")
+    return str(formula), partial(_evaluate, formula)
+
+
+def _evaluate(formula: Any, t: int) -> float:
+    with ctx.workprec(200):
+        value = enclose(formula, dict.fromkeys(formula.free_symbols, arb(t)))
+    return float(value) if value.is_finite() else math.nan

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import os
+from pathlib import Path
 from typing import Any
 
-from .. import theory
+from .. import numerics, theory
 from ..theory.errors import InputError, quoted
 
 _TOPOLOGIES = {"tree": ("RegularTree", "K"), "lattice": ("Lattice", "L")}
@@ -23,7 +25,24 @@ def as_topology(spelling: theory.Topology | str) -> theory.Topology:
     """The topology that a spelling such as "tree:3" or "lattice:l" names."""
     if isinstance(spelling, theory.Topology):
         return spelling
+    if not isinstance(spelling, str) or _kind(spelling) == "er" or os.path.isfile(spelling):
+        raise InputError(
+            f"{quoted(spelling)} has no formulas, so only simulate, snapshot and sweep take it"
+        )
     return _build(spelling, "topology", _TOPOLOGIES)
+
+
+def spelled_graph(spelling: str | Path) -> Any:
+    """The same for a simulation, which also takes "er:2000,5" and the name of an edge list."""
+    if (
+        isinstance(spelling, Path)
+        or (":" not in spelling and "." in spelling)
+        or os.path.isfile(spelling)
+    ):
+        from .edge_list import read_edge_list
+
+        return read_edge_list(Path(spelling))
+    return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
 
 
 def as_channel(spelling: theory.Channel | str) -> theory.Channel:
@@ -33,9 +52,12 @@ def as_channel(spelling: theory.Channel | str) -> theory.Channel:
     return _build(spelling, "channel", _CHANNELS)
 
 
+def _kind(spelling: str) -> str:
+    return str(spelling).partition(":")[0].strip().lower()
+
+
 def _build(spelling: str, what: str, kinds: dict[str, tuple[str, str]]) -> Any:
-    name, _, rest = str(spelling).partition(":")
-    name = name.strip().lower()
+    name, rest = _kind(spelling), str(spelling).partition(":")[2]
     if name not in kinds:
         close = difflib.get_close_matches(name, kinds, n=1)
         forms = " or ".join(f"{kind}:{kinds[kind][1]}" for kind in close or kinds)
@@ -49,4 +71,4 @@ def _build(spelling: str, what: str, kinds: dict[str, tuple[str, str]]) -> Any:
         fits = form.partition("[")[0].count(",") < len(arguments) <= form.count(",") + 1
     if not fits:
         raise InputError(f"{quoted(spelling)} does not have the form {name}:{form}")
-    return getattr(theory, constructor)(*arguments)
+    return getattr(numerics if name == "er" else theory, constructor)(*arguments)

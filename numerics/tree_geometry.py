@@ -1,119 +1,188 @@
 """V_n in the infinite regular tree, numbered breadth first so that parents come before children.
 
-The cells are the candidates and then, for each candidate with children outside V_n and each depth
-up to t, all the vertices at that depth below those children.
+Let S_j(v) sum the signals j steps below v, and B_j(v) those within j steps of v. Then
+
+    S_j(v) = sum of S_(j-1) over v's children,     B_j(v) = B_(j-1)(parent) + S_j(v) + S_(j-1)(v).
+
+A vertex h levels above the deepest candidates is needed only for t - h - 1 <= j <= t. Its two
+shallowest sums are cells, and the rest come from its children. So a round has about 2n cells and
+costs O(n), whatever t is.
 """
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from ..theory import InputError
-from .geometry import MAX_COUNT, Floats, Integers, afford
+from .arrays import MAX_COUNT, Floats, Integers, Scores
+from .geometry import NOWHERE, Cells, Geometry
 
 
-class TreeGeometry:
+class TreeGeometry(Geometry):
     center = 0
 
     def __init__(self, degree: int, n: int) -> None:
-        afford(n)
         if degree > MAX_COUNT:
             raise InputError(f"a simulation's degree must be at most {MAX_COUNT:.0e}")
-        self.degree, self.n = degree, n
-        self.parent = np.maximum((np.arange(n) - 2) // (degree - 1), 0)
+        self.degree, self.n, self.radius = degree, n, 0
+        while self.ball_bound(self.radius) < n:
+            self.radius += 1
+        self.diameter = 2 * self.radius
+        # Level d holds the vertices from levels[d] up to levels[d + 1].
+        self._levels = np.array([0, *map(self.ball_bound, range(self.radius)), n])
         # Vertex `rim` is the first to lack children, and every later one lacks them all.
-        self.rim = max(n - 2, 0) // (degree - 1)
-        self.rim_lacks = (self.rim + 1) * (degree - 1) + 2 - n
+        self._rim = max(n - 2, 0) // (degree - 1)
+        self._q = min(degree - 1, n)  # children of each vertex, capped against overflow
+        self._layers = lru_cache(maxsize=64)(self._build_layers)
 
-    def blocks(self, t: int) -> list[tuple[int, int]]:
-        q, leaves = self.degree - 1, self.n - self.rim - 1
-        afford(self.n + t * (leaves + 1))
+    def ball_bound(self, t: int) -> int:
+        return 1 + self.degree * ((self.degree - 1) ** t - 1) // (self.degree - 2)
+
+    def common(self, t: int) -> int:
+        return self.ball_bound(t - self.radius) if t >= self.radius else 0
+
+    def rows(self, t: int) -> int:
+        return int(self._layers(t)[-1])
+
+    def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
+        q, rim, layers = self.degree - 1, self._rim, self._layers(t).tolist()
         if q**t > MAX_COUNT:
             raise InputError(f"a simulated cascade must stay below {MAX_COUNT:.0e} vertices")
-        below = (((1, self.rim_lacks * q**j), (leaves, q ** (j + 1))) for j in range(t))
-        return [(self.n, 1), *(block for pair in below for block in pair)]
+        for i in range(len(layers) - 1):
+            j, start, size = t - i, layers[i], layers[i + 1] - layers[i]
+            if j == 0:  # The centre's own signal is common to all from t = radius on.
+                runs = [(1, int(t < self.radius)), (size, 1)]
+            elif i == 0:  # Below the children that V_n lacks.
+                lacking = (rim + 1) * q + 2 - self.n if self.n > 1 else 0
+                runs = [(rim, 0), (rim + 1, lacking * q ** (j - 1)), (size, q**j)]
+            else:
+                runs = [(max(int(self._levels[max(self.radius - i, 0)]), 1), 0), (size, q**j)]
+            low = 0
+            for high, count in runs:
+                if low < high:
+                    near = _near(sources, i, low, high, start, self._q) if count else NOWHERE
+                    yield Cells(start + low, start + high, count, near)
+                low = high
 
-    def affected(self, t: int, sources: Integers) -> NDArray[np.bool_]:
-        return _affected(t, sources, self.parent, self.rim)
+    def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:
+        _add_ball_sums(signals, scores, self._layers(t), self._levels, self._q)
 
-    def add_ball_sums(self, t: int, signals: Floats, scores: Floats) -> None:
-        _add_ball_sums(t, signals, scores, self.parent, self.rim)
-
-    def risks(self, weights: Floats) -> Floats:
-        return _risks(weights, self.parent)
+    def risks(self, weights: Floats, limit: float) -> Floats:
+        return _risks(weights, self._q)
 
     def distances(self, u: Integers, v: Integers) -> Integers:
-        steps = np.zeros_like(u)
-        while (apart := u != v).any():
-            steps += apart
-            u, v = np.where(u > v, self.parent[u], u), np.where(v > u, self.parent[v], v)
-        return steps
+        return _distances(u, v, self._q)
+
+    def _build_layers(self, t: int) -> Integers:
+        """Where the rows of S_t, S_(t-1), ... begin. Each covers the first so many vertices."""
+        depths = (min(self.radius + 1 - i, self.radius) for i in range(min(t, self.radius) + 1))
+        return np.array([0, *accumulate(self._levels[depth + 1] for depth in depths)])
 
 
 @njit(cache=True, nogil=True)
-def _affected(t: int, sources: Integers, parent: Integers, rim: int) -> NDArray[np.bool_]:
-    n = len(parent)
-    affected = np.empty((len(sources), n + t * (n - rim)), np.bool_)
-    distance = np.empty(n, np.int32)
-    for trial, source in enumerate(sources):
-        distance[:] = -1
-        distance[source] = 0
-        while source:
-            distance[parent[source]] = distance[source] + 1
-            source = parent[source]
-        for v in range(1, n):
-            if distance[v] < 0:
-                distance[v] = distance[parent[v]] + 1
-        row = affected[trial]
-        for v in range(n):
-            row[v] = distance[v] <= t
-        for depth in range(1, t + 1):
-            cells, above = row[n + (depth - 1) * (n - rim) :], distance[rim:]
-            for i in range(n - rim):
-                cells[i] = above[i] <= t - depth
-    return affected
+def _parent(v: int, q: int) -> int:
+    return max(v - 2, 0) // q
 
 
 @njit(cache=True, nogil=True)
-def _add_ball_sums(t: int, signals: Floats, scores: Floats, parent: Integers, rim: int) -> None:
-    """With down_j(v) the sum over v's descendants within j steps, and ball_j(v) over its ball,
-
-    ball_j(v) = ball_(j-1)(parent) + down_j(v) - down_(j-2)(v).
-    """
-    n = len(parent)
-    down, ball, outside = np.empty((3, n)), np.empty(n), np.empty(n - rim)
-    for trial in range(len(signals)):
-        own = signals[trial, :n]
-        down[2], outside[:] = 0.0, 0.0
-        for v in range(n):
-            down[0, v] = ball[v] = own[v]
-        for j in range(1, t + 1):
-            new, last, before = down[j % 3], down[(j - 1) % 3], down[(j + 1) % 3]
-            cells = signals[trial, n + (j - 1) * (n - rim) :]
-            for v in range(rim):
-                new[v] = own[v]
-            for i in range(n - rim):
-                outside[i] += cells[i]
-                new[rim + i] = own[rim + i] + outside[i]
-            for v in range(n - 1, 0, -1):  # children first, so that ball[parent] is still old
-                new[parent[v]] += last[v]
-                ball[v] = ball[parent[v]] + new[v] - before[v]
-            ball[0] = new[0]
-        for v in range(n):
-            scores[trial, v] += ball[v]
+def _children(v: int, q: int, end: int) -> range:
+    """The children of v that are numbered below `end`."""
+    return range(v * q + 2 if v else 1, min(v * q + q + 2, end))
 
 
 @njit(cache=True, nogil=True)
-def _risks(weights: Floats, parent: Integers) -> Floats:
-    """A step down to v comes nearer to v's subtree and leaves the rest. Overwrites the weights."""
-    n = len(parent)
-    for row in weights:
-        moment = 0.0
-        for v in range(n - 1, 0, -1):
-            row[parent[v]] += row[v]
-            moment += row[v]
-        scale = 1 / row[0]
-        row[0] = moment * scale
-        for v in range(1, n):
-            row[v] = row[parent[v]] + 1 - 2 * scale * row[v]
+def _near(sources: Integers, reach: int, low: int, high: int, start: int, q: int) -> Integers:
+    """Flat indices of the vertices from `low` up to `high` within `reach` of each lane's source."""
+    found = []
+    for lane, ancestor in enumerate(sources):
+        below = 0  # the child of the ancestor that leads to the source
+        for spare in range(reach, -1, -1):
+            first, last, skip_first, skip_last = ancestor, ancestor + 1, 0, 0
+            for depth in range(spare + 1):
+                if first >= high:
+                    break
+                for v in range(max(first, low), min(last, high)):
+                    if not skip_first <= v < skip_last:
+                        found.append((start + v) * len(sources) + lane)
+                first, last = first * q + 2 if first else 1, min(last, high) * q + 2
+                if below and depth == 0:
+                    skip_first, skip_last = below, below + 1
+                elif below:
+                    skip_first = min(skip_first, high) * q + 2
+                    skip_last = min(skip_last, high) * q + 2
+            if ancestor == 0:
+                break
+            below, ancestor = ancestor, _parent(ancestor, q)
+    return np.array(found, np.int64)
+
+
+@njit(cache=True, nogil=True)
+def _add_ball_sums(
+    signals: Scores, scores: Scores, layers: Integers, levels: Integers, q: int
+) -> None:
+    lanes, radius, last = signals.shape[1], len(levels) - 2, len(layers) - 2
+    for i in range(last - 1, -1, -1):
+        S, shallower = signals[layers[i] : layers[i + 1]], signals[layers[i + 1] :]
+        end = levels[radius - i + 1]
+        for v in range(_parent(end - 1, q) + 1):
+            for child in _children(v, q, end):
+                _add(S, v, shallower, child)
+    for i in range(last):  # S_j + S_(j-1), except at the centre, whose B_j is a running sum
+        end = levels[radius - i + 1]
+        pairs = signals[layers[i] + 1 : layers[i] + end].ravel()
+        shallower = signals[layers[i + 1] + 1 :].ravel()
+        for k in range(len(pairs)):
+            pairs[k] += shallower[k]
+    for i in range(last - 1, -1, -1):
+        B, smaller = signals[layers[i] : layers[i + 1]], signals[layers[i + 1] :]
+        end = levels[radius - i + 1]
+        _add(B, 0, smaller, 0)
+        for v in range(_parent(end - 1, q) + 1):
+            for child in _children(v, q, end):
+                _add(B, child, smaller, v)
+    flat, balls = scores.ravel(), signals.ravel()
+    for k in range(len(scores) * lanes):
+        flat[k] += balls[k]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _add(target: Scores, v: int, source: Scores, u: int) -> None:
+    for lane in range(target.shape[1]):
+        target[np.uint64(v), lane] += source[np.uint64(u), lane]
+
+
+@njit(cache=True, nogil=True)
+def _risks(weights: Floats, q: int) -> Floats:
+    """A step down to v comes nearer to v's subtree and leaves the rest."""
+    n, lanes = weights.shape
+    moment = np.zeros(lanes)
+    for v in range(_parent(n - 1, q), -1, -1):
+        above = weights[v]
+        for child in _children(v, q, n):
+            subtree = weights[child]
+            for lane in range(lanes):
+                above[lane] += subtree[lane]
+                moment[lane] += subtree[lane]
+    scale = 1 / weights[0]
+    weights[0] = moment * scale
+    for v in range(_parent(n - 1, q) + 1):
+        above = weights[v]
+        for child in _children(v, q, n):
+            subtree = weights[child]
+            for lane in range(lanes):
+                subtree[lane] = above[lane] + 1 - 2 * scale[lane] * subtree[lane]
     return weights
+
+
+@njit(cache=True, nogil=True)
+def _distances(us: Integers, vs: Integers, q: int) -> Integers:
+    steps = np.zeros(len(us), np.int64)
+    for i in range(len(us)):
+        u, v = us[i], vs[i]
+        while u != v:
+            u, v = min(u, v), _parent(max(u, v), q)
+            steps[i] += 1
+    return steps

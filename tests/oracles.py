@@ -1,6 +1,7 @@
 """Slow, direct computations that share no code with the package."""
 
 import itertools
+import math
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
@@ -8,6 +9,7 @@ from functools import cache
 import mpmath
 import networkx as nx
 from scipy.optimize import minimize_scalar
+from scipy.stats import chi2, chi2_contingency
 
 
 def close(value, expected, digits):
@@ -18,6 +20,26 @@ def close(value, expected, digits):
 
 def to_mpf(fraction):
     return mpmath.mpf(fraction.numerator) / fraction.denominator
+
+
+def same_law(counts, law, trials):
+    """Whether counts pass a chi-squared test at 1e-5. The law may leave out some mass."""
+    if any(count and not law.get(key) for key, count in counts.items()):
+        return False
+    common = [key for key, p in law.items() if p * trials >= 10]
+    seen, expected = [counts.get(key, 0) for key in common], [law[key] * trials for key in common]
+    seen.append(trials - sum(seen))
+    expected.append(max(trials - sum(expected), 1))
+    statistic = sum(float((a - b) ** 2 / b) for a, b in zip(seen, expected, strict=True))
+    return chi2.sf(statistic, len(common)) > 1e-5
+
+
+def same_counts(ours, theirs):
+    """Whether two histograms pass a two-sample chi-squared test at 1e-5."""
+    pairs = list(itertools.zip_longest(ours, theirs, fillvalue=0))
+    common = [pair for pair in pairs if sum(pair) >= 30]
+    rest = [sum(pair[i] for pair in pairs if sum(pair) < 30) + 1 for i in (0, 1)]
+    return chi2_contingency([*common, rest]).pvalue > 1e-5
 
 
 # Graphs
@@ -81,6 +103,26 @@ def enumerated_distance_law(degree, n):
         return size, product * size
 
     grow([None], Fraction(1))
+    return law
+
+
+def bfs_centrality(graph, v):
+    """R(v) on the breadth-first tree that meets neighbours in sorted order."""
+    tree = nx.bfs_tree(graph, v, sort_neighbors=sorted)
+    sizes = (len(nx.descendants(tree, u)) + 1 for u in tree)
+    return math.factorial(len(graph)) // math.prod(sizes)
+
+
+def infection_orders(graph, source, n):
+    """{the first n infected vertices, in order: probability}."""
+    law = {(source,): Fraction(1)}
+    for _ in range(n - 1):
+        following = defaultdict(Fraction)
+        for order, chance in law.items():
+            ends = [w for v in order for w in graph[v] if w not in order]
+            for w in ends:
+                following[(*order, w)] += chance / len(ends)
+        law = following
     return law
 
 
@@ -193,18 +235,44 @@ def finite_tail(q0, q1, m, ratio):
     return sum((p for r, p in law.items() if r <= ratio), Fraction(0))
 
 
-# The Bayes rule
+# Stopping rules. Each maps (t, likelihood ratios, distances) to its answers, if it stops.
 
 
-def enumerated_bayes(graph, candidates, source, q0, q1, last):
-    """{(T, error): probability} for T <= last, over every signal of every vertex, in fractions."""
+def bayes(t, X, d):
+    risks = {v: sum(X[u] * d[v][u] for u in X) for v in X}
+    least = min(risks.values())
+    return [v for v in X if risks[v] == least <= sum(X.values())]
+
+
+def msprt(tau):
+    return lambda t, X, d: [v for v in X if all(X[v] >= tau(v, u) * X[u] for u in X if u != v)]
+
+
+def threshold(gamma, tau, horizon):
+    def rule(t, X, d):
+        def passes(v):
+            return X[v] >= gamma and all(
+                X[v] >= tau * X[u] for u in X if 0 < d[v][u] <= 2 * horizon
+            )
+
+        ready = [v for v in X if t == horizon or passes(v)]
+        return [v for v in ready if X[v] == max(X[u] for u in ready)]
+
+    return rule
+
+
+def enumerated_rule(graph, candidates, source, q0, q1, last, rule, relative=True):
+    """{(T, error): probability} for T <= last, over every signal of every vertex, in fractions.
+
+    `relative` says that the rule looks only at the ratios between candidates.
+    """
     q0, q1 = [Fraction(p) for p in q0], [Fraction(p) for p in q1]
     distance = {v: nx.single_source_shortest_path_length(graph, v) for v in candidates}
     law, running = defaultdict(Fraction), {(Fraction(1),) * len(candidates): Fraction(1)}
     for t in range(last + 1):
         for w in graph:
             inside = [distance[v][w] <= t for v in candidates]
-            if any(inside) and not all(inside):
+            if any(inside) and not (relative and all(inside)):
                 following = defaultdict(Fraction)
                 for weights, chance in running.items():
                     for y, p in enumerate(q1 if distance[source][w] <= t else q0):
@@ -212,15 +280,10 @@ def enumerated_bayes(graph, candidates, source, q0, q1, last):
                             x * q1[y] / q0[y] if i else x
                             for x, i in zip(weights, inside, strict=True)
                         ]
-                        following[tuple(x / new[0] for x in new)] += chance * p
+                        following[tuple(x / new[0] if relative else x for x in new)] += chance * p
                 running = following
         for weights, chance in list(running.items()):
-            risks = [
-                sum(x * distance[v][u] for x, u in zip(weights, candidates, strict=True))
-                for v in candidates
-            ]
-            if min(risks) <= sum(weights):
-                best = [v for v, risk in zip(candidates, risks, strict=True) if risk == min(risks)]
+            if best := rule(t, dict(zip(candidates, weights, strict=True)), distance):
                 for v in best:
                     law[t, distance[source][v]] += chance / len(best)
                 del running[weights]

@@ -2,7 +2,6 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from fractions import Fraction
 
 import pytest
@@ -99,7 +98,7 @@ def test_analyze_agrees_with_the_single_commands(data, tmp_path):
     [
         ("lattice:2 --channel poisson:1,3 --n 50", "simulated mean", "rumor centre"),
         ("tree:4 --channel exponential:1,0.5 --n 50", "lambda is infinite", "F(a_1 log n)"),
-        ("lattice:1 --channel gaussian:0,1e-9 --n 1e100", "too weak", "simulated mean"),
+        ("lattice:1 --channel gaussian:0,1e-9 --n 1e100", "D between", "simulated mean"),
         ("tree:k --channel testing:p,eps --n 50", "need numbers", "simulated mean"),
     ],
 )
@@ -121,6 +120,12 @@ def test_analyze_says_what_it_leaves_out(run, arguments, shown, absent):
         ("channel gaussian:0,1 --n 5", "needs a topology"),
         ("rumor --degree 2", "at least 3"),
         ("simulate tree:3 --channel gaussian:0,1 --n 2.5", "whole number"),
+        ("simulate tree:3 --channel gaussian:0,1", "give the number of candidates"),
+        ("simulate absent.csv --channel gaussian:0,1", "existing file"),
+        ("snapshot er:100 --n 5", "er:N,DEGREE"),
+        ("snapshot lattice:2 --n 5 --method urns", "regular trees only"),
+        ("sweep tree:3 --n 5,6 --alpha 1", "no option 'alpha'"),
+        ("growth er:100,3", "no formulas"),
         ("analyze tree:3 --channel gaussian:0,1 --n 1", "at least 2"),
         ("analyze tree:3 --channel gaussian:0,1 --n 9 --workers 0", "at least 1"),
         ("analyze tree:3 --channel gaussian:0,1", "--n"),
@@ -160,15 +165,38 @@ def test_commands_import_only_what_they_use(line, expected):
     assert heavy & set(loaded.stderr.split()) == expected
 
 
+def test_simulate(data, tmp_path):
+    (tmp_path / "path.csv").write_text("Source,Target\n007,b\nb,c\n")
+    line = "simulate path.csv --channel testing:0.5,0.1 --estimator msprt --alpha 1 --vertex b"
+    result = data(line + " --source centre --trials 40000 --trace 1 --time-cost 5*T")
+    assert result["unfinished"] == result["never_stop"] == pytest.approx(9659, abs=400)
+    assert result["mean_cost"] == pytest.approx(5 * result["mean_time"] + result["mean_error"])
+    assert (len(result["posterior_error"]), result["partial"]) == (2, False)
+    assert data("simulate er:200,4 --channel gaussian:0,1 --trials 20")["mean_affected"] > 1
+
+
+def test_snapshot_and_sweep(data, run):
+    alone = data("snapshot tree:4 --n 1e15 --trials 500 --seed 2")
+    assert sum(alone["counts"]) == 500
+    swept = data("sweep tree:4 --n 10,1e15 --trials 500 --seed 2 --file s.json")
+    assert swept["results"][1]["counts"] == alone["counts"]
+    line = "sweep er:n,3 --n 30,60 --channel poisson:1,3 --channel gaussian:0,2 --trials 10"
+    assert [r["topology"] for r in data(line)["results"]] == ["er:30,3", "er:60,3"] * 2
+    assert "gaussian:0,2" in run(line + " --latex")[1]
+
+
 @pytest.mark.slow
-def test_ctrl_c_ends_a_long_simulation():
-    line = "simulate lattice:1 --channel gaussian:0,0.003 --n 100 --trials 100000"
+def test_ctrl_c_prints_what_is_done():
+    line = "simulate lattice:2 --channel gaussian:0,1 --n 2000 --trials 1e9 --json"
     handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    with subprocess.Popen(program(line, handler), stderr=subprocess.PIPE, text=True) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(program(line, handler), **pipes) as process:
         try:
-            time.sleep(8)
+            assert b"%|" in process.stderr.read(8)  # the progress bar
             process.send_signal(signal.SIGINT)
-            assert "Traceback" not in process.communicate(timeout=60)[1]
-            assert process.returncode == 130
+            out, err = process.communicate(timeout=60)
         finally:
             process.kill()
+    result = json.loads(out)
+    assert (process.returncode, result["partial"], b"Traceback" in err) == (130, True, False)
+    assert 0 < result["trials"] == sum(result["time_counts"]) < 10**9

@@ -86,9 +86,10 @@ def test_the_rate_function_is_infinite_only_past_a_bounded_ratio():
 
 
 def test_analysis_goes_as_far_as_it_can():
-    result = analyze("tree:3", Densities(normal(0, 1), laplace(0)), 100)
+    result = analyze("tree:3", Densities(normal(0, 1), laplace(0)), 100, trials=100)
     assert [p.key for p in result.predictions] == ["refined", "first_order", "late"]
-    assert "cannot be simulated" in str(result)
+    assert result.simulation.unfinished == 0 < result.simulation.se_time
+    assert "not exact" in str(result)
 
 
 def test_an_infinite_divergence_leaves_the_rate_function_undefined():

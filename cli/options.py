@@ -1,0 +1,44 @@
+"""The arguments that several commands share, and how results are printed."""
+
+from collections.abc import Callable
+from operator import methodcaller
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from ..theory.errors import InputError
+
+INTERRUPTED = 130
+
+
+def option(metavar: str, description: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=description)
+
+
+_TOPOLOGY = "tree:3, lattice:2, or symbolic tree:k, lattice:l."
+CHANNEL = (
+    "testing:P,EPS, bernoulli:P0,P1, gaussian:MU0,MU1[,SIGMA], poisson:L0,L1, "
+    "exponential:RATE0,RATE1 or discrete:0.7,0.3:0.2,0.8. Q0 comes first."
+)
+Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=_TOPOLOGY)]
+Channel = Annotated[str, option("CHANNEL", CHANNEL, "--channel")]
+Candidates = Annotated[str, option("N", "The number of candidate sources.", "--n")]
+Digits = Annotated[str, option("N", "Significant digits, all of them certified.")]
+Seed = Annotated[str, option("S", "The same seed gives the same result.")]
+Workers = Annotated[str | None, option("W", "Threads to use.  [default: every core]")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
+
+
+def printer(as_json: bool, latex: bool) -> Callable[[Any], None]:
+    """Chosen before the work starts, so that a clash of options costs no time."""
+    if as_json and latex:
+        raise InputError("choose one of --json and --latex")
+    render = methodcaller("to_json") if as_json else methodcaller("to_latex") if latex else str
+
+    def show(result: Any) -> None:
+        print(render(result), flush=True)
+        if getattr(result, "partial", False):
+            raise Exit(INTERRUPTED)
+
+    return show

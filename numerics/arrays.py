@@ -1,0 +1,36 @@
+"""The simulators' array types, and their working space."""
+
+import math
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Scores = NDArray[Any]
+"""Sums of log L in the sampler's unit: 16-bit integers while those are exact, or else doubles."""
+
+MAX_COUNT = 10**15  # Doubles count exactly this far.
+
+_buffers = threading.local()
+
+
+def scratch(purpose: str, shape: tuple[int, ...], dtype: Any = np.float64) -> NDArray[Any]:
+    """An array that is valid until this thread next asks for the same purpose.
+
+    A fresh array of this size would come from the system each round, at twice the round's cost.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if len(getattr(_buffers, purpose, ())) <= size:
+        setattr(_buffers, purpose, ())
+        setattr(_buffers, purpose, np.empty(size + size // 4 + 1, np.uint8))
+    return getattr(_buffers, purpose)[:size].view(dtype).reshape(shape)
+
+
+def with_room(array: NDArray[Any], size: int, filler: int) -> NDArray[Any]:
+    """The array, or if it has fewer than `size` entries, a longer copy."""
+    if size <= len(array):
+        return array
+    return np.concatenate((array, np.full(size, filler, array.dtype)))

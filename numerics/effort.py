@@ -1,0 +1,77 @@
+"""Estimates, from the inputs alone, of the time and memory that one trial of a cascade takes."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Any
+
+from ..theory import Channel, Lattice, RegularTree
+from ..theory.balls import to_float
+from .cascade import BATCH_CELLS
+from .graphs import ErdosRenyi, FiniteGraph
+from .lattice_geometry import lattice_ball, lattice_radius, patch_bytes
+from .signals import Sampler
+from .thresholds import Design
+
+_ROUND_WORK = 100
+_BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
+
+
+@dataclass(frozen=True)
+class Effort:
+    graph: Any
+    channel: Channel
+    sampler: Sampler
+    design: Design
+    max_time: int
+    trace: int = -1
+
+    def rounds(self, n: int) -> int:
+        """On a tree or a lattice: the rule must find the source's region, and then its vertex."""
+        B, design = to_float(self.channel.bhattacharyya), self.design
+        # KL is about four times the Bhattacharyya distance on the weak channels that matter here.
+        region, vertex = math.log(n) / (4 * B), (3 if n > 3 else 0) / (8 * B)
+        if design.estimator != "bayes":
+            far = 2 * math.log(n) - math.log(design.alpha)
+            region = max(far, design.log_gamma or 0) / (4 * B)
+            vertex = (design.log_tau or far) / (8 * B)
+        f, f1 = self.graph.f.integer_at, self.graph.f1.integer_at
+        last = min(self.max_time, self.max_time if design.horizon is None else design.horizon)
+
+        def enough(t: int) -> bool:
+            return f(t) >= region and f1(t) >= vertex
+
+        high = next(t for t in (2**i for i in range(64)) if t >= last or enough(t))
+        return max(bisect_left(range(min(high, last)), True, key=enough), self.trace) + 2
+
+    def work(self, n: int) -> float:
+        """A rough count of cell updates, each about a nanosecond."""
+        graph = self.graph
+        if isinstance(graph, ErdosRenyi):
+            return graph.bytes_needed(graph.size) + 10 * _BALL_WORK * n + 10**6
+        if not isinstance(graph, RegularTree | Lattice):
+            return _BALL_WORK * n + _ROUND_WORK + max(self.trace + 1, 0) * n * n
+        t = self.rounds(n)
+        if isinstance(graph, RegularTree):
+            draws = 3 * n * t if self.sampler.sums_at_once else 20 * n * graph.f1.integer_at(t - 1)
+            return min(2 * draws + _ROUND_WORK * t, 1e300)
+        lines = n * graph.f1.integer_at(t) // 5
+        return min((2 * n + _ROUND_WORK + 3 * self._cells(n, t)) * t + lines, 1e300)
+
+    def bytes_needed(self, n: int) -> float:
+        """For one worker: a batch of modest size, or a single trial if that is larger."""
+        graph, batch = self.graph, 24 * min(BATCH_CELLS, 10**4 * n)
+        if isinstance(graph, RegularTree):
+            return max(batch, 48 * n)
+        if isinstance(graph, Lattice):
+            l, t = graph.dimension, self.rounds(n) - 2
+            lines = lattice_ball(l - 1, lattice_radius(l, n))
+            single = (40 if l == 1 else 24) * n + 8 * self._cells(n, t)
+            return max(batch, single) + 64 * l * lines + patch_bytes(l, min(lines, n), t)
+        if isinstance(graph, ErdosRenyi):
+            return graph.bytes_needed(graph.size)
+        return batch + 100 * (len(graph.vertices) if isinstance(graph, FiniteGraph) else n)
+
+    def _cells(self, n: int, t: int) -> int:
+        l, r = self.graph.dimension, lattice_radius(self.graph.dimension, n)
+        return min(lattice_ball(l, r + t) - lattice_ball(l, t - r), n * lattice_ball(l, t))

@@ -1,0 +1,228 @@
+"""V_n in any graph, by search. Vertices are numbered breadth first from the centre.
+
+The cells are the single vertices as far out as any candidate's ball can reach. No distance matrix
+is formed: balls are searched 64 at a time, and risks are computed only where they may be small.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import lru_cache
+from threading import RLock
+from typing import Any
+
+import numpy as np
+from numba import njit, uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from ..theory import InputError
+from .adjacency import Adjacency, induced, search
+from .arrays import Floats, Integers, Scores
+from .atlas import Atlas
+from .geometry import Cells, Geometry
+
+_REMEMBERED_DISTANCES = 1 << 24
+
+
+class GraphGeometry(Geometry):
+    center = 0
+
+    def __init__(self, graph: Adjacency, n: int, balls: list[int]) -> None:
+        """`balls` counts the vertices within 0, 1, 2, ... of the centre, at least as far as V_n."""
+        self._graph, self.n, self._balls = graph, n, balls
+        self.radius = bisect_left(balls, n)
+        self.diameter = min(2 * self.radius, n - 1)
+        self._sizes: dict[int, Floats] = {}
+        self._distances_from = lru_cache(_REMEMBERED_DISTANCES // n + 1)(self._search_from)
+
+    @classmethod
+    def of_component(cls, graph: Adjacency, order: Integers, n: int) -> "GraphGeometry":
+        """`order` is a component in breadth-first order from the centre."""
+        graph = induced(graph, order)
+        return cls(graph, n, np.cumsum(np.bincount(search(graph, 0)[1])).tolist())
+
+    def _within(self, depth: int) -> tuple[Adjacency, int]:
+        """The graph at least this far from the centre, and the number of vertices that near."""
+        return self._graph, self._balls[min(depth, len(self._balls) - 1)]
+
+    def ball_bound(self, t: int) -> int:
+        (start, stop, _), size = self._within(self.radius + t)
+        return min(size, int((stop[:size] - start[:size]).max() + 1) ** min(t, 40))
+
+    def candidates_within(self, r: int) -> int:
+        return self.ball_bound(r) if r <= 1 else self.n
+
+    def ball_sizes(self, t: int, vertices: Integers) -> Floats:
+        if (sizes := self._sizes.get(t)) is None:
+            graph, size = self._within(self.radius + t)
+            sizes = _add_ball_sums(*graph, t, np.zeros((size, 0)), np.zeros((self.n, 0)))
+        return sizes[vertices]
+
+    def saturated(self, t: int) -> bool:
+        # Balls that each hold all the cells are equal, and so are their neighbourhoods.
+        return bool(self.ball_sizes(t, np.arange(self.n)).min() == self.rows(t))
+
+    def rows(self, t: int) -> int:
+        return self._within(self.radius + t)[1]
+
+    def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
+        graph, size = self._within(self.radius + t)
+        reached = np.zeros((size, len(sources)), np.bool_)
+        _mark_balls(*graph, t, sources, reached)
+        yield Cells(0, size, 1, np.flatnonzero(reached))
+
+    def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:
+        sizes = _add_ball_sums(*self._within(self.radius + t)[0], t, signals, scores)
+        if len(self._sizes) * self.n > _REMEMBERED_DISTANCES:
+            self._sizes = {}
+        self._sizes[t] = sizes
+
+    def risks(self, weights: Floats, limit: float) -> Floats:
+        weights /= weights.sum(axis=0)
+        # Only v itself is at distance 0 from v, and only its neighbours are at distance 1.
+        nearby = weights.copy()
+        _add_ball_sums(*self._within(self.radius + 1)[0], 1, self._padded(weights), nearby)
+        hopeful = 2 - nearby <= limit + 1e-9
+        risks = np.full_like(weights, np.inf)
+        for v in np.flatnonzero(hopeful.any(axis=1)).tolist():
+            _risks_of(self._distances_from(v), weights, np.flatnonzero(hopeful[v]), risks[v])
+        return risks
+
+    def distances(self, u: Integers, v: Integers) -> Integers:
+        found = np.zeros(len(u), np.int64)
+        for source in np.unique(v[u != v]).tolist():
+            pairs = v == source
+            found[pairs] = self._distances_from(source)[u[pairs]]
+        return found
+
+    def _padded(self, weights: Floats) -> Floats:
+        return np.r_[weights, np.zeros((self.rows(1) - self.n, weights.shape[1]))]
+
+    def _search_from(self, v: int) -> NDArray[np.int32]:
+        return search(self._graph, v)[1][: self.n].astype(np.int32)
+
+
+class ExploredGeometry(GraphGeometry):
+    """A graph that lists neighbours, explored one shell at a time as the cascade needs."""
+
+    def __init__(self, graph: Any, n: int) -> None:
+        self._atlas, self._lock, self._balls = Atlas(graph), RLock(), [1]
+        while self._balls[-1] < n:
+            self._grow()
+            if self._balls[-1] == self._balls[-2]:
+                raise InputError(f"{graph} has {self._balls[-1]:,} vertices, fewer than n = {n:,}")
+        super().__init__(self._graph if n > 1 else self._atlas.adjacency, n, self._balls)
+
+    def _within(self, depth: int) -> tuple[Adjacency, int]:
+        with self._lock:
+            while len(self._balls) <= depth:
+                self._grow()
+            return self._graph, self._balls[depth]
+
+    def _grow(self) -> None:
+        *_, middle, outer = 0, *self._balls
+        for v in range(middle, outer):
+            self._atlas.expand(v)
+        # Other threads keep searching the old arrays, which must not change under them.
+        start, stop, target = self._atlas.adjacency
+        self._graph = Adjacency(start.copy(), stop.copy(), target)
+        self._balls.append(len(start))
+
+    def _search_from(self, v: int) -> NDArray[np.int32]:
+        labels = self._atlas.vertices
+        if distance := getattr(self._atlas.graph, "distance", None):
+            return np.array([distance(labels[v], u) for u in labels[: self.n]], np.int32)
+        # A path that the search misses leaves the explored part, which makes it this long at least.
+        depths = np.searchsorted(self._balls[: self.radius + 1], np.arange(self.n), side="right")
+        outside = self.radius + 1
+        while True:
+            found = search(self._within(outside)[0], v)[1][: self.n]
+            if (found <= 2 * outside - depths[v] - depths).all():
+                return found.astype(np.int32)
+            outside += 1 + outside // 16
+
+
+@njit(cache=True, nogil=True)
+def _balls(
+    start: Integers, stop: Integers, target: NDArray, t: int, centers: Integers, work: NDArray
+) -> NDArray:
+    """The vertices within t of up to 64 centres. Bit i of work[0, w] says that centre i reaches w.
+
+    The caller clears those words after use.
+    """
+    seen, fresh, next_fresh, met, rim, next_rim = (
+        work[0],
+        work[1],
+        work[2],
+        work[3],
+        work[4],
+        work[5],
+    )
+    found = 0
+    for i, v in enumerate(centers):
+        if not seen[v]:
+            met[found] = rim[found] = v
+            found += 1
+        seen[v] = fresh[v] = seen[v] | (uint64(1) << uint64(i))
+    width = found
+    for _ in range(t):
+        next_width = 0
+        for v in rim[:width]:
+            bits, fresh[v] = fresh[v], 0
+            for edge in range(start[v], stop[v]):
+                w = target[edge]
+                # Written always and kept sometimes, since branches here would be unpredictable.
+                new = bits & ~seen[w]
+                met[found], next_rim[next_width] = w, w
+                found += seen[w] == 0
+                next_width += (new != 0) & (next_fresh[w] == 0)
+                seen[w] |= new
+                next_fresh[w] |= new
+        fresh, next_fresh, rim, next_rim, width = next_fresh, fresh, next_rim, rim, next_width
+    for v in rim[:width]:
+        fresh[v] = 0
+    return met[:found]
+
+
+@njit(cache=True, nogil=True)
+def _mark_balls(
+    start: Integers, stop: Integers, target: NDArray, t: int, sources: Integers, reached: NDArray
+) -> None:
+    work = np.zeros((6, len(reached) + 1), np.uint64)
+    for first in range(0, len(sources), 64):
+        for w in _balls(start, stop, target, t, sources[first : first + 64], work):
+            bits, work[0, w] = work[0, w], 0
+            while bits:
+                reached[w, first + np.int64(trailing_zeros(bits))] = True
+                bits &= bits - uint64(1)
+
+
+@njit(cache=True, nogil=True)
+def _add_ball_sums(
+    start: Integers, stop: Integers, target: NDArray, t: int, signals: Scores, scores: Scores
+) -> Floats:
+    """Returns the sizes of the balls."""
+    n, lanes = scores.shape
+    work, sizes = np.zeros((6, len(signals) + 1), np.uint64), np.zeros(n, np.int64)
+    for first in range(0, n, 64):
+        for w in _balls(start, stop, target, t, np.arange(first, min(first + 64, n)), work):
+            bits, work[0, w] = work[0, w], 0
+            while bits:
+                v = uint64(first) + uint64(trailing_zeros(bits))
+                bits &= bits - uint64(1)
+                sizes[v] += 1
+                if lanes == 1:  # a new graph for each trial
+                    scores[v, 0] += signals[w, 0]
+                else:
+                    for lane in range(lanes):
+                        scores[v, lane] += signals[w, lane]
+    return sizes.astype(np.float64)
+
+
+@njit(cache=True, nogil=True)
+def _risks_of(distances: NDArray, weights: Floats, lanes: Integers, risks: Floats) -> None:
+    for lane in lanes:
+        total = 0.0
+        for u in range(len(distances)):
+            total += distances[u] * weights[u, lane]
+        risks[lane] = total

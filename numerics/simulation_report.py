@@ -1,0 +1,206 @@
+"""The result of `simulate`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, Context
+from typing import Any
+
+from ..theory import Channel, Evidence
+from .cascade import Cascades
+from .graphs import ErdosRenyi, FiniteGraph
+from .report import Result, Table, plus_minus, proportion
+from .rules import Msprt, Threshold
+from .runner import Plan, Run, histogram, mean_and_error, run_notes
+
+RULES = {
+    "bayes": "Bayes rule",
+    "msprt": "MSPRT with uniform weights",
+    "msprt-levels": "MSPRT with K-level weights",
+    "threshold": "Threshold procedure",
+}
+_MOST_ROWS = 16
+_LARGEST_COST = 1e150  # so that its square is a double
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation(Result):
+    """Means over the trials that stopped, with standard errors. None if too few did."""
+
+    topology: Any
+    channel: Channel
+    n: int
+    estimator: str
+    alpha: float | None
+    source: str
+    time_cost: str
+    trials: int
+    seed: int
+    partial: bool
+    """Whether Ctrl-C cut the run short. `trials` counts those that were done."""
+    time_counts: tuple[int, ...]
+    """How many trials stopped at t = 0, 1, ..."""
+    error_counts: tuple[int, ...]
+    """How many answers were 0, 1, ... steps from the source."""
+    unfinished: int
+    never_stop: int
+    """The unfinished trials that no further signal could have stopped."""
+    mean_time: float | None
+    se_time: float | None
+    mean_error: float | None
+    se_error: float | None
+    mean_cost: float | None
+    se_cost: float | None
+    mean_affected: float | None
+    se_affected: float | None
+    posterior_error: tuple[float, ...]
+    """With `trace`, the mean at t = 0, 1, ... over all trials, whether or not they had stopped."""
+    se_posterior_error: tuple[float | None, ...]
+    error_bound: float | None
+    """Proved, for the mean error from any one source. A trial that never answers adds nothing."""
+    thresholds: dict[str, float] = field(hash=False)
+    notes: tuple[str, ...]
+    seconds: float
+    evidence: Evidence = Evidence.SUPPORTED
+
+    def tables(self) -> list[Table]:
+        quantities = {
+            "time": "stopping time T",
+            "error": "error d(source, estimate)",
+            "cost": f"Bayes cost, {self.time_cost} + error",
+            "affected": "affected vertices at T",
+        }
+        rows = [(label, self.evidence, self.estimate(key)) for key, label in quantities.items()]
+        if self.error_bound is not None:
+            bound = f"<= {self.error_bound:g}"
+            rows.append(("error from the worst source", Evidence.PROVED, bound))
+        title = f"{RULES[self.estimator]} on {self.topology} with {self.channel}, n = {self.n}"
+        title += " (partial)" * self.partial
+        tables = [Table(title, ("mean", "known", "value +- standard error"), rows, self.notes)]
+        if self.time_counts:
+            tables.append(self._time_table())
+        if self.posterior_error:
+            steps = enumerate(map(plus_minus, self.posterior_error, self.se_posterior_error))
+            title = f"Posterior error of the Bayes estimate, over all trials ({self.evidence})"
+            tables.append(Table(title, ("t", "mean +- standard error"), list(steps)))
+        return tables
+
+    def estimate(self, key: str) -> str:
+        return plus_minus(getattr(self, f"mean_{key}"), getattr(self, f"se_{key}"))
+
+    def _time_table(self) -> Table:
+        counts = self.time_counts
+        first = next(t for t, count in enumerate(counts) if count)
+        width, rows = math.ceil((len(counts) - first) / _MOST_ROWS), []
+        for t in range(first, len(counts), width):
+            count = sum(counts[t : t + width])
+            share = proportion(count, self.trials)
+            rows.append((t if width == 1 else f"{t} to {t + width - 1}", count, share))
+        return Table(f"Stopping times ({self.evidence})", ("T", "trials", "probability"), rows)
+
+    def _data(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def summarise(
+    job: Cascades, channel: Channel, time_cost: str, h: Callable[[int], float], plan: Plan, run: Run
+) -> Simulation:
+    stopped = [(*key[1:], count) for key, count in run.tally.items() if key[0] == "stopped"]
+    costs = {t: float(h(t)) for t in {t for t, *_ in stopped}}
+    undefined = [t for t, cost in costs.items() if not abs(cost) < _LARGEST_COST]
+    samples = {
+        "time": [(t, count) for t, _, _, count in stopped],
+        "error": [(error, count) for _, error, _, count in stopped],
+        "cost": [(costs[t] + error, count) for t, error, _, count in stopped if not undefined],
+        "affected": [(affected, count) for _, _, affected, count in stopped],
+    }
+    statistics: dict[str, Any] = {}
+    for key, sample in samples.items():
+        statistics[f"mean_{key}"], statistics[f"se_{key}"] = mean_and_error(sample)
+    unfinished = run.trials - sum(count for *_, count in stopped)
+    never, design = run.tally["never",], job.design
+    bound = max((key[1] for key in run.tally if key[0] == "bound"), default=None)
+    thresholds = _thresholds(job)
+    trace = [_posterior_error(run, t) for t in range(job.trace + 1)]
+
+    where = "uniform on V_n" if job.uniform else "the centre"
+    notes = [f"{run.trials:,} trials, seed {plan.seed}, source {where}. T counts from 0."]
+    notes += run_notes(plan, run, statistics["se_time"]) + _graph_notes(job)
+    if thresholds:
+        listed = (f"{key.replace('_', ' ')} = {value:.4g}" for key, value in thresholds.items())
+        notes.append(f"With alpha = {design.alpha:g}: {', '.join(listed)}.")
+    if design.estimator != "bayes" and (bound is None or bound > design.alpha):
+        notes.append(f"These thresholds are not proved to keep the error below {design.alpha:g}.")
+    if never:
+        notes.append(f"{never:,} trials never stop: every candidate's ball became the whole graph.")
+    if unfinished > never:
+        notes.append(f"{unfinished - never:,} trials had not stopped by time {job.max_time:,}.")
+    if unfinished:
+        notes.append("The means are conditioned on stopping, and so understate T.")
+    if unfinished and bound is not None:
+        notes.append(
+            "The proved bound is not conditioned: an unfinished trial adds no error to it."
+        )
+    if undefined:
+        notes.append(f"The time cost is undefined or too large at T = {min(undefined)}.")
+    if job.sampler.caveat:
+        notes.append(job.sampler.caveat)
+    return Simulation(
+        *(job.graph, channel, job.n, design.estimator),
+        alpha=None if design.estimator == "bayes" else design.alpha,
+        source="uniform" if job.uniform else "center",
+        time_cost=time_cost,
+        trials=run.trials,
+        seed=plan.seed,
+        partial=run.partial,
+        time_counts=histogram(samples["time"]),
+        error_counts=histogram(samples["error"]),
+        unfinished=unfinished,
+        never_stop=never,
+        posterior_error=tuple(mean for mean, _ in trace),
+        se_posterior_error=tuple(error for _, error in trace),
+        error_bound=None if bound is None else _rounded_up(bound),
+        thresholds=thresholds,
+        notes=tuple(notes),
+        seconds=run.seconds,
+        **statistics,
+    )
+
+
+def _posterior_error(run: Run, t: int) -> tuple[float, float | None]:
+    mean, square = (run.tally["posterior", t, power] / run.trials for power in (1, 2))
+    spread = max(square - mean**2, 0)
+    return mean, math.sqrt(spread / (run.trials - 1)) if run.trials > 1 else None
+
+
+def _thresholds(job: Cascades) -> dict[str, float]:
+    """Those that are the same in every trial."""
+    rule = None if isinstance(job.graph, ErdosRenyi) else job.setting[1]
+    if isinstance(rule, Threshold):
+        found = {"log_gamma": rule.log_gamma, "log_tau": rule.log_tau, "horizon": rule.horizon}
+        return {key: value for key, value in found.items() if math.isfinite(value)}
+    if not isinstance(rule, Msprt):
+        return {}
+    if rule.near is None:
+        return {"log_tau": rule.far}
+    least, most = float(rule.near.min()), float(rule.near.max())
+    near = {"near_log_tau": most} if least == most else {"largest_near_log_tau": most}
+    return {"K": rule.K, **near, "far_log_tau": rule.far}
+
+
+def _graph_notes(job: Cascades) -> list[str]:
+    graph = job.graph
+    if isinstance(graph, ErdosRenyi):
+        which = (
+            "its" if job.n == graph.size else f"the {job.n:,} vertices nearest the centre of its"
+        )
+        return [f"Each trial draws a new graph, and V_n is {which} largest component."]
+    if isinstance(graph, FiniteGraph):
+        size = len(graph.component)
+        return [f"The centre is {graph.center!r}, and its component has {size:,} vertices."]
+    return []
+
+
+def _rounded_up(bound: float) -> float:
+    """To three digits, with room for the rules' tolerance."""
+    return float(Context(3, ROUND_CEILING).create_decimal_from_float(bound * (1 + 1e-8)))

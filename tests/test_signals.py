@@ -1,0 +1,105 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import oracles
+from cascadelab.numerics import as_channel, certify, draws, tail
+from cascadelab.numerics.signals import sampler
+from cascadelab.theory import Densities
+
+SIGMAS = 4.5
+
+
+def drawn(channel, affected, count, size, dtype=float):
+    source = sampler(channel)
+    source.fill(np.random.default_rng([5, affected]), affected, count, out := np.empty(size, dtype))
+    return out * source.unit
+
+
+def test_the_generator_is_numpys_sfc64():
+    reference = np.random.SFC64(3)
+    state, words = tuple(reference.state["state"]["state"]), []
+    for _ in range(50):
+        word, state = draws._word(tuple(map(np.uint64, state)))
+        words.append(word)
+    assert words == reference.random_raw(50).tolist()
+
+
+def test_normal_draws_are_normal_into_the_tails():
+    draws.fill_normal(np.random.default_rng(1), 3.0, 2.0, out := np.empty(2 * 10**7))
+    edges = np.r_[-np.inf, np.arange(-46, 47) / 10, np.inf]
+    counts = np.histogram((out - 3) / 2, edges)[0]
+    law = dict(enumerate(np.diff(stats.norm.cdf(edges))))
+    assert oracles.same_law(dict(enumerate(counts)), law, len(out))
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.float64])
+def test_masses_far_below_one_slot_are_not_rounded(dtype):
+    masses = np.array([3e-6, 0.3, 0, 5e-6, 0.7 - 8e-6])
+    out = np.empty(2 * 10**7 + 3, dtype)
+    draws.FiniteLaw(np.arange(5, dtype=dtype), masses).fill(np.random.default_rng(2), out)
+    values = out.astype(np.int8)
+    assert oracles.same_law(dict(enumerate(np.bincount(values))), dict(enumerate(masses)), len(out))
+    pairs = np.bincount(5 * values[:-1:2] + values[1::2])
+    law = dict(enumerate(np.outer(masses, masses).ravel()))
+    assert oracles.same_law(dict(enumerate(pairs)), law, pairs.sum())
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "testing:.5,.4",
+        "discrete:.3,.3,.4:.25,.32,.43",
+        "gaussian:1,2,4",
+        "poisson:5,4",
+        "exponential:4,5",
+    ],
+)
+@pytest.mark.parametrize("count", [1, 6, 100, 10**7])
+def test_sums_of_signals_have_the_right_law(spelling, count):
+    channel, size = as_channel(spelling), 100_000
+    after, before = drawn(channel, True, count, size), drawn(channel, False, count, size)
+    assert abs(after.mean() - count * float(channel.kl_10)) < SIGMAS * stats.sem(after)
+    assert abs(before.mean() + count * float(channel.kl_01)) < SIGMAS * stats.sem(before)
+    if count <= 100:
+        chance = float(tail(channel, count, channel.D * 0.5123).exact)
+        seen = np.mean(after - before <= count * float(certify(channel.D)) * (1 - 0.5123))
+        assert abs(seen - chance) < SIGMAS * math.sqrt(chance * (1 - chance) / size)
+
+
+def test_only_exact_multiples_are_drawn_as_integers():
+    assert sampler(as_channel("discrete:4/7,2/7,1/7:1/7,2/7,4/7")).largest_step == 1
+    assert sampler(as_channel("bernoulli:0.3,0.7000000000000001")).largest_step == math.inf
+
+
+NORMAL = "exp(-y^2/2)/sqrt(2*pi)"
+
+
+@pytest.mark.parametrize(
+    ("q0", "q1", "support", "laws", "exact"),
+    [
+        (NORMAL, "exp(-(y-1)^2/8)/sqrt(8*pi)", None, (stats.norm(), stats.norm(1, 2)), True),
+        (
+            "2*y*exp(-y^2)",
+            "sqrt(2/pi)*exp(-y^2/2)",
+            (0, "inf"),
+            (stats.weibull_min(2), stats.halfnorm()),
+            True,
+        ),
+        ("1", "12*y^2*(1-y)", (0, 1), (stats.uniform(), stats.beta(3, 2)), True),
+        (NORMAL, "exp(-abs(y-1))/2", None, (stats.norm(), stats.laplace(1)), False),
+        ("1/(pi*(1+y^2))", "1/(pi*(1+(y-3)^2))", None, (stats.cauchy(), stats.cauchy(3)), False),
+        (NORMAL, "1/(pi*(1+y^2))", None, (stats.norm(), stats.cauchy()), False),
+    ],
+)
+def test_a_users_densities(q0, q1, support, laws, exact):
+    channel = Densities(q0, q1, support=support or ("-inf", "inf"))
+    source, rng = sampler(channel), np.random.default_rng(3)
+    assert (source.caveat is None) == exact
+    for affected, count in ((False, 1), (True, 1), (True, 3)):
+        source.fill(rng, affected, count, ours := np.empty(200_000))
+        y = laws[affected].rvs((count, len(ours)), random_state=rng)
+        theirs = (laws[1].logpdf(y) - laws[0].logpdf(y)).sum(axis=0)
+        assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > 1e-4
