@@ -1,11 +1,10 @@
-"""Time each feature beside what a skilled user would write instead, and print a Markdown table.
+"""Time the formulas and commands beside what a skilled user would write instead, and print a Markdown table.
 
     uv run --extra dev python benchmarks/run.py
 
 Each pair is checked to agree before its ratio is printed. Run it on a quiet machine.
 """
 
-import importlib.util
 import itertools
 import math
 import subprocess
@@ -19,11 +18,9 @@ import mpmath
 import sympy as sp
 from sympy.core.cache import clear_cache
 
-from cascadelab.numerics import as_channel, certify, constants, distance_law, simulate
+from cascadelab.numerics import as_channel, certify, constants, distance_law
 from cascadelab.theory import Lattice, RegularTree
 from cascadelab.theory.implicit import _remembered
-
-BASELINE = Path(__file__).resolve().parents[2] / "shared/baselines/sequential.py"
 
 
 def timed(job, repeats=3):
@@ -180,28 +177,6 @@ def formula_rows():
     row("All constants of testing:0.3,0.15, 50 digits", lambda: constants("testing:0.3,0.15", 50))
 
 
-def simulation_rows():
-    if not BASELINE.exists():
-        print(f"Skipping the simulation rows: no {BASELINE.name} in ../shared.", file=sys.stderr)
-        return
-    spec = importlib.util.spec_from_file_location("sequential", BASELINE)
-    baseline = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(baseline)
-    for kind, size in (("tree", 3), ("lattice", 1), ("lattice", 2), ("lattice", 3)):
-        setting = (f"{kind}:{size}", "testing:0.5,0.2", 2000)
-        row(
-            f"Bayes rule, {kind}:{size}, n = 2,000, 2,000 trials",
-            lambda s=setting: simulate(*s, source="center", trials=2000),
-            lambda k=kind, s=size: baseline.run(k, s, 2000, "bayes", 0.5, 0.2, 2000)[0],
-            lambda ours, times: abs(ours.mean_time - times.mean()) < 7 * ours.se_time,
-        )
-    for topology in ("tree:3", "lattice:2"):
-        row(
-            f"Bayes rule, {topology}, n = 20,000, 2,000 trials",
-            lambda t=topology: simulate(t, "testing:0.5,0.2", 20_000, trials=2000),
-        )
-
-
 def command_rows():
     program = Path(sys.executable).with_name("cascadelab")
     for line, target in (
@@ -210,6 +185,8 @@ def command_rows():
         ("growth tree:3 --inverse 1e1000 --n 1e1000", ""),
         ("channel testing:0.5,0.1", ""),
         ("simulate tree:3 --channel testing:0.5,0.1 --n 2000", ""),
+        ("simulate tree:3 --channel testing:0.5,0.1 --n 2000 --trials 1e5", ""),
+        ("snapshot tree:3 --n 1e15 --trials 1e6", ""),
         ("analyze tree:3 --channel testing:0.5,0.1 --n 2000", ""),
     ):
         with tempfile.TemporaryDirectory() as folder:
@@ -222,5 +199,4 @@ if __name__ == "__main__":
     print("| Work | cascadelab | Alternative | Ratio | Target |\n|---|---|---|---|---|")
     distance_rows()
     formula_rows()
-    simulation_rows()
     command_rows()

@@ -38,8 +38,8 @@ def plot_stopping_time(analysis: "Analysis", axes: Axes | None = None) -> Axes:
     if analysis.sweep:
         axes.errorbar(
             [math.log10(run.n) for run in analysis.sweep],
-            [run.mean_time for run in analysis.sweep],
-            [_Z_95 * run.se_time for run in analysis.sweep],
+            np.array([run.mean_time for run in analysis.sweep]),
+            _Z_95 * np.array([run.se_time for run in analysis.sweep]),
             fmt="o-",
             color=_SIMULATED,
             markersize=4,

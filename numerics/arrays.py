@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Integers = NDArray[np.int64]
 Scores = NDArray[Any]
 """Sums of log L in the sampler's unit: 16-bit integers while those are exact, or else doubles."""
@@ -33,4 +33,6 @@ def with_room(array: NDArray[Any], size: int, filler: int) -> NDArray[Any]:
     """The array, or if it has fewer than `size` entries, a longer copy."""
     if size <= len(array):
         return array
-    return np.concatenate((array, np.full(size, filler, array.dtype)))
+    longer = np.full(len(array) + size, filler, array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -151,11 +151,13 @@ class Peeled:
         return product * _product(sizes.tolist())
 
     def exact_values(self) -> list[int]:
-        scale = fmpq(fmpz.fac_ui(self.n), _product(self.size[self.leaves].tolist()))
+        scale = fmpq(
+            _product(list(range(1, self.n + 1))), _product(self.size[self.leaves].tolist())
+        )
         values = {v: (scale / self.product(v)).p for v in self.core.tolist()}
         for v in self.leaves[::-1].tolist():
             size = int(self.size[v])
-            values[v] = values[self.parent[v]] * size // (self.n - size)
+            values[v] = values[int(self.parent[v])] * size // (self.n - size)
         return [int(values[v]) for v in range(self.n)]
 
 

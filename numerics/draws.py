@@ -6,6 +6,7 @@ bits on a draw. A draw that those bits leave open takes more, so no law is round
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import float64, int64, njit, uint64
@@ -16,7 +17,7 @@ from .arrays import Floats, Scores
 _SLOTS = 1 << 16
 _OPEN = _SLOTS - 1  # marks a slot that more than one atom shares
 _MOST_PACKED_ATOMS = 5
-_State = tuple[int, int, int, int]
+_State = tuple[Any, Any, Any, Any]
 
 
 class FiniteLaw:

@@ -14,11 +14,11 @@ from .arrays import Floats, Integers, Scores
 
 
 class Cells(NamedTuple):
-    """A run of rows in the array of signals, each a cell of `count` vertices."""
+    """A run of rows in the array of signals, each a cell of `size` vertices."""
 
     start: int
     stop: int
-    count: int
+    size: int
     affected: Integers
     """The flat indices, in the whole array, of the cells that the cascade has reached."""
 
@@ -66,7 +66,7 @@ class Geometry(ABC):
 
     @abstractmethod
     def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
-        """Runs that cover that array. Those of count 0 are working space, and start at zero."""
+        """Runs that cover that array. Those of size 0 are working space, and start at zero."""
 
     @abstractmethod
     def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:

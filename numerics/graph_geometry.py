@@ -33,6 +33,7 @@ class GraphGeometry(Geometry):
         self.radius = bisect_left(balls, n)
         self.diameter = min(2 * self.radius, n - 1)
         self._sizes: dict[int, Floats] = {}
+        self._bounds: dict[int, int] = {}
         self._distances_from = lru_cache(_REMEMBERED_DISTANCES // n + 1)(self._search_from)
 
     @classmethod
@@ -46,8 +47,12 @@ class GraphGeometry(Geometry):
         return self._graph, self._balls[min(depth, len(self._balls) - 1)]
 
     def ball_bound(self, t: int) -> int:
-        (start, stop, _), size = self._within(self.radius + t)
-        return min(size, int((stop[:size] - start[:size]).max() + 1) ** min(t, 40))
+        if t not in self._bounds:
+            (start, stop, _), size = self._within(self.radius + t)
+            # The outermost cells may not be listed yet, and no ball goes on from them.
+            inner = self._within(max(self.radius + t - 1, 0))[1]
+            self._bounds[t] = min(size, int((stop - start)[:inner].max() + 1) ** min(t, 40))
+        return self._bounds[t]
 
     def candidates_within(self, r: int) -> int:
         return self.ball_bound(r) if r <= 1 else self.n
@@ -60,7 +65,8 @@ class GraphGeometry(Geometry):
 
     def saturated(self, t: int) -> bool:
         # Balls that each hold all the cells are equal, and so are their neighbourhoods.
-        return bool(self.ball_sizes(t, np.arange(self.n)).min() == self.rows(t))
+        size = self.rows(t)
+        return self.ball_bound(t) == size == self.ball_sizes(t, np.arange(self.n)).min()
 
     def rows(self, t: int) -> int:
         return self._within(self.radius + t)[1]
@@ -185,6 +191,11 @@ def _balls(
 
 
 @njit(cache=True, nogil=True)
+def _lowest(bits: Any) -> Any:
+    return np.int64(trailing_zeros(bits))  # pyright: ignore[reportCallIssue]
+
+
+@njit(cache=True, nogil=True)
 def _mark_balls(
     start: Integers, stop: Integers, target: NDArray, t: int, sources: Integers, reached: NDArray
 ) -> None:
@@ -193,7 +204,7 @@ def _mark_balls(
         for w in _balls(start, stop, target, t, sources[first : first + 64], work):
             bits, work[0, w] = work[0, w], 0
             while bits:
-                reached[w, first + np.int64(trailing_zeros(bits))] = True
+                reached[w, first + _lowest(bits)] = True
                 bits &= bits - uint64(1)
 
 
@@ -208,7 +219,7 @@ def _add_ball_sums(
         for w in _balls(start, stop, target, t, np.arange(first, min(first + 64, n)), work):
             bits, work[0, w] = work[0, w], 0
             while bits:
-                v = uint64(first) + uint64(trailing_zeros(bits))
+                v = uint64(first + _lowest(bits))
                 bits &= bits - uint64(1)
                 sizes[v] += 1
                 if lanes == 1:  # a new graph for each trial

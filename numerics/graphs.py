@@ -29,12 +29,12 @@ _CENTER_SEARCHES = 32
 class FiniteGraph:
     """A simple undirected graph, from pairs of labels or from a networkx graph.
 
-    Direction, loops, repeats and weights are ignored. Vertices are ordered by label, numbers before
-    text, so the order of the input changes no result.
+    Direction, loops, repeats and weights are ignored. Vertices are sorted by label, and neighbours by
+    the SHA-256 of their label's text, so the order of the input changes no result.
 
     >>> path = FiniteGraph([("c", "b"), ("a", "b")])
-    >>> path.center, path.neighbors("b")
-    ('b', ['a', 'c'])
+    >>> path.center, path.vertices
+    ('b', ['a', 'b', 'c'])
     """
 
     def __init__(self, edges: Any, name: str = "graph") -> None:
@@ -51,9 +51,13 @@ class FiniteGraph:
             raise InputError("the graph has no vertices")
         self.name, size = name, len(self.vertices)
         self._numbers = {label: i for i, label in enumerate(self.vertices)}
-        u, v = np.fromiter(map(self._numbers.__getitem__, ends), np.int64).reshape(-1, 2).T
+        # Searches break ties by the order of neighbours. The labels' own order would bias them:
+        # on a grid it moves the rumor centre by several steps.
+        scrambled = np.argsort(np.array(list(map(_scramble, self.vertices)), "S32"), kind="stable")
+        numbers = np.fromiter(map(self._numbers.__getitem__, ends), np.int64)
+        u, v = np.argsort(scrambled)[numbers].reshape(-1, 2).T
         keys = np.unique((np.maximum(u, v) * size + np.minimum(u, v))[u != v])
-        self.adjacency = from_edges(size, *np.divmod(keys, size))
+        self.adjacency = from_edges(size, scrambled[keys // size], scrambled[keys % size])
         self._chosen: int | None = None
 
     def __str__(self) -> str:
@@ -189,6 +193,11 @@ def fingerprint(graph: Any) -> str:
         (start, stop, target), center = atlas.adjacency, 0
     arrays = (stop - start, target, np.int64(center))
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:32]
+
+
+def _scramble(label: Any) -> bytes:
+    text = str(label_order(label) if isinstance(label, frozenset) else label)
+    return hashlib.sha256(text.encode(errors="replace")).digest()
 
 
 def _pair(edge: Any) -> Any:

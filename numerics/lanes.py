@@ -7,10 +7,12 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from .arrays import Floats, Integers, Scores, scratch
 
 _FAINTEST = 100.0  # A weight below exp(-100) changes no risk, and underflow is slow.
+_LEAST_WIDTH = 128
 
 
 def count_from(scores: Scores, levels: Floats) -> Integers:
@@ -25,7 +27,9 @@ def where_from(scores: Scores, levels: Floats) -> tuple[Integers, Integers]:
 
 def minimisers(risks: Floats, limit: float, tolerance: float) -> tuple[Integers, Integers]:
     """The candidates and lanes of each lane's least risks, if within the limit. Overwrites them."""
-    return np.divmod(_minimisers(risks, limit, tolerance), risks.shape[1])
+    merits = np.negative(risks, out=risks)
+    best = highest(merits)
+    return where_from(merits, np.where(-best <= limit + tolerance, best - tolerance, np.inf))
 
 
 def posterior(scores: Scores, top: Scores, lanes: Integers, unit: float) -> Floats:
@@ -47,57 +51,58 @@ def _typed(levels: Floats, scores: Scores) -> Scores:
 
 
 @njit(cache=True, nogil=True)
+def _tiled(values: Scores) -> Scores:
+    """One value for each lane, repeated so that a pass takes several narrow rows as one."""
+    tiled = np.empty(len(values) * -(-_LEAST_WIDTH // len(values)), values.dtype)
+    for k in range(len(tiled)):
+        tiled[k] = values[k % len(values)]
+    return tiled
+
+
+@njit(cache=True, nogil=True)
 def highest(scores: Scores) -> Scores:
-    top = scores[0].copy()
-    for v in range(len(scores)):
-        for lane in range(len(top)):
-            top[lane] = scores[v, lane] if scores[v, lane] > top[lane] else top[lane]
-    return top
+    flat, top, lanes = scores.ravel(), _tiled(scores[0]), scores.shape[1]
+    for start in range(0, len(flat), len(top)):
+        row = flat[start : start + len(top)]
+        for k in range(len(row)):
+            top[k] = row[k] if row[k] > top[k] else top[k]
+    for k in range(lanes, len(top)):
+        top[k % lanes] = max(top[k % lanes], top[k])
+    return top[:lanes]
 
 
 @njit(cache=True, nogil=True)
 def _count_from(scores: Scores, levels: Scores) -> Integers:
-    total, count = np.zeros(len(levels), np.int64), np.empty_like(levels)
-    for start in range(0, len(scores), 1 << 14):  # so that counts fit the scores' own type
+    flat, total, tiled = scores.ravel(), np.zeros(len(levels), np.int64), _tiled(levels)
+    count, most = np.empty_like(tiled), len(tiled) << 14  # so that counts fit the scores' type
+    for first in range(0, len(flat), most):
         count[:] = 0
-        rows = scores[start : start + (1 << 14)]
-        for v in range(len(rows)):
-            for lane in range(len(levels)):
-                count[lane] += rows[v, lane] >= levels[lane]
-        for lane in range(len(levels)):
-            total[lane] += int(count[lane])
+        for start in range(first, min(first + most, len(flat)), len(tiled)):
+            row = flat[start : start + len(tiled)]
+            for k in range(len(row)):
+                count[k] += row[k] >= tiled[k]
+        for k in range(len(tiled)):
+            total[k % len(levels)] += int(count[k])
     return total
 
 
 @njit(cache=True, nogil=True)
 def _where_from(scores: Scores, levels: Scores) -> Integers:
-    lanes, found = len(levels), []
-    for v in range(len(scores)):
-        hit = False
-        for lane in range(lanes):
-            hit |= scores[v, lane] >= levels[lane]
+    flat, tiled, found = scores.ravel(), _tiled(levels), []
+    for start in range(0, len(flat), len(tiled)):
+        row, hit = flat[start : start + len(tiled)], False
+        for k in range(len(row)):
+            hit |= row[k] >= tiled[k]
         if hit:
-            for lane in range(lanes):
-                if scores[v, lane] >= levels[lane]:
-                    found.append(v * lanes + lane)
+            for k in range(len(row)):
+                if row[k] >= tiled[k]:
+                    found.append(start + k)
     return np.array(found, np.int64)
 
 
 @njit(cache=True, nogil=True)
-def _minimisers(risks: Floats, limit: float, tolerance: float) -> Integers:
-    best = np.full(risks.shape[1], -np.inf)
-    for v in range(len(risks)):
-        for lane in range(len(best)):
-            risks[v, lane] = merit = -risks[v, lane]
-            best[lane] = merit if merit > best[lane] else best[lane]
-    for lane in range(len(best)):
-        best[lane] = best[lane] - tolerance if -best[lane] <= limit + tolerance else np.inf
-    return _where_from(risks, best)
-
-
-@njit(cache=True, nogil=True)
 def _tabulated_weights(
-    scores: Scores, top: Scores, columns: Integers, powers: Floats, weights: Floats
+    scores: Scores, top: Scores, columns: NDArray, powers: Floats, weights: Floats
 ) -> None:
     for v in range(len(scores)):
         for i in range(len(columns)):
@@ -105,7 +110,7 @@ def _tabulated_weights(
 
 
 @njit(cache=True, nogil=True)
-def _weights(scores: Scores, top: Scores, columns: Integers, unit: float, weights: Floats) -> None:
+def _weights(scores: Scores, top: Scores, columns: NDArray, unit: float, weights: Floats) -> None:
     for v in range(len(scores)):
         for i in range(len(columns)):
             gap = unit * (top[i] - scores[v, columns[i]])

@@ -9,7 +9,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -159,7 +159,7 @@ def _affected(sources: Integers, first: Integers, left: Integers, right: Integer
 
 @njit(cache=True, nogil=True)
 def _add_ball_sums(
-    signals: Scores, scores: Scores, drift: float, first: Integers, left: Integers, right: Integers
+    signals: Scores, scores: Scores, drift: Any, first: Integers, left: Integers, right: Integers
 ) -> None:
     lanes = signals.shape[1]
     total = np.zeros(lanes, signals.dtype)

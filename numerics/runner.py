@@ -40,8 +40,10 @@ Tally = Counter[tuple[Any, ...]]
 
 
 class Job(Protocol):
-    most_workers: int
-    """As many as fit in memory."""
+    @property
+    def most_workers(self) -> int:
+        """As many as fit in memory."""
+        ...
 
     def chunk(self, trials: int) -> int:
         """The size of a chunk, in a run of about this many trials."""

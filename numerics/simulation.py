@@ -148,8 +148,8 @@ def _candidates(graph: Any, n: Scalar | None) -> int:
     return whole_number(n, "a simulation's n", 1, 10**15)
 
 
-def _time_cost(h: Scalar | Callable[[int], float]) -> tuple[str, Callable[[int], float]]:
-    if callable(h) and not isinstance(h, sp.Basic):
+def _time_cost(h: Any) -> tuple[str, Callable[[int], Any]]:
+    if not isinstance(h, sp.Expr) and callable(h):
         return "h(T)", h
     formula = exact(h, "the time cost", nonnegative=True)
     if others := {symbol.name for symbol in formula.free_symbols} - {"T", "t"}:

@@ -74,16 +74,17 @@ def tree_distances(degree: float, n: int, trials: int, rng: np.random.Generator)
 
     The centre is the last vertex to head more than half of the tree, or on a coin, just half.
     """
-    parent, size, used = np.zeros(n, np.uint32), np.empty(n, np.uint32), np.empty(n, np.uint32)
-    depths = np.zeros(trials, np.int64)
+    parent, size, children = np.zeros(n, np.uint32), np.empty(n, np.uint32), np.empty(n, np.int32)
+    depths, extra = np.zeros(trials, np.int64), 1 / (degree - 1)
     for trial in range(trials):
-        used[:], size[:], used[0], v = 1, 1, 0, 1
+        children[:], size[:], children[0], v = 0, 1, -1, 1
         while v < n:
-            # Pick a vertex and one of its edges. It counts if the edge leads to a healthy vertex.
-            pick = rng.random() * v
-            parent[v] = u = np.uint32(pick)
-            healthy = (pick - u) * degree >= used[u]
-            used[u] += healthy
+            # Pick one of the edges down from the infected vertices, of which the source has one
+            # extra. It counts if it leads to a healthy vertex.
+            pick = rng.random() * (v + extra) - extra
+            parent[v] = u = np.uint32(int(pick))
+            healthy = (pick - u) * (degree - 1) >= children[u]
+            children[u] += healthy
             v += healthy
         enough, center = (n + 1 + (rng.random() < 0.5)) // 2, n - 1
         while size[center] < enough:

@@ -124,34 +124,34 @@ def _add_ball_sums(
     signals: Scores, scores: Scores, layers: Integers, levels: Integers, q: int
 ) -> None:
     lanes, radius, last = signals.shape[1], len(levels) - 2, len(layers) - 2
+    flat = signals.ravel()
+
+    def add(target: int, source: int) -> None:
+        if lanes == 1:  # The largest n leave room for one trial, where a loop costs double.
+            flat[np.uint64(target)] += flat[np.uint64(source)]
+        else:
+            for lane in range(lanes):
+                flat[np.uint64(target * lanes + lane)] += flat[np.uint64(source * lanes + lane)]
+
     for i in range(last - 1, -1, -1):
-        S, shallower = signals[layers[i] : layers[i + 1]], signals[layers[i + 1] :]
-        end = levels[radius - i + 1]
+        S, shallower, end = layers[i], layers[i + 1], levels[radius - i + 1]
         for v in range(_parent(end - 1, q) + 1):
             for child in _children(v, q, end):
-                _add(S, v, shallower, child)
+                add(S + v, shallower + child)
     for i in range(last):  # S_j + S_(j-1), except at the centre, whose B_j is a running sum
-        end = levels[radius - i + 1]
-        pairs = signals[layers[i] + 1 : layers[i] + end].ravel()
-        shallower = signals[layers[i + 1] + 1 :].ravel()
+        pairs = signals[layers[i] + 1 : layers[i] + levels[radius - i + 1]].ravel()
+        second = signals[layers[i + 1] + 1 :].ravel()
         for k in range(len(pairs)):
-            pairs[k] += shallower[k]
+            pairs[k] += second[k]
     for i in range(last - 1, -1, -1):
-        B, smaller = signals[layers[i] : layers[i + 1]], signals[layers[i + 1] :]
-        end = levels[radius - i + 1]
-        _add(B, 0, smaller, 0)
+        B, smaller, end = layers[i], layers[i + 1], levels[radius - i + 1]
+        add(B, smaller)
         for v in range(_parent(end - 1, q) + 1):
             for child in _children(v, q, end):
-                _add(B, child, smaller, v)
-    flat, balls = scores.ravel(), signals.ravel()
-    for k in range(len(scores) * lanes):
-        flat[k] += balls[k]
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _add(target: Scores, v: int, source: Scores, u: int) -> None:
-    for lane in range(target.shape[1]):
-        target[np.uint64(v), lane] += source[np.uint64(u), lane]
+                add(B + child, smaller + v)
+    totals = scores.ravel()
+    for k in range(len(totals)):
+        totals[k] += flat[k]
 
 
 @njit(cache=True, nogil=True)

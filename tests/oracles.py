@@ -1,5 +1,6 @@
 """Slow, direct computations that share no code with the package."""
 
+import hashlib
 import itertools
 import math
 from collections import Counter, defaultdict
@@ -106,9 +107,13 @@ def enumerated_distance_law(degree, n):
     return law
 
 
+def by_hash(vertices):
+    return sorted(vertices, key=lambda v: hashlib.sha256(str(v).encode()).digest())
+
+
 def bfs_centrality(graph, v):
-    """R(v) on the breadth-first tree that meets neighbours in sorted order."""
-    tree = nx.bfs_tree(graph, v, sort_neighbors=sorted)
+    """R(v) on the breadth-first tree that meets neighbours in the documented order."""
+    tree = nx.bfs_tree(graph, v, sort_neighbors=by_hash)
     sizes = (len(nx.descendants(tree, u)) + 1 for u in tree)
     return math.factorial(len(graph)) // math.prod(sizes)
 

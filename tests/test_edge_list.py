@@ -9,7 +9,7 @@ def read(tmp_path, content):
         content.encode() if isinstance(content, str) else content
     )
     graph = read_edge_list(file)
-    return {v: graph.neighbors(v) for v in graph.vertices}
+    return {v: sorted(graph.neighbors(v)) for v in graph.vertices}
 
 
 @pytest.mark.parametrize(

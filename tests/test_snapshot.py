@@ -52,7 +52,7 @@ def test_on_the_line_the_source_is_binomial():
     )
 
 
-@pytest.mark.parametrize("graph", [HOUSE, ImplicitGraph(2, lambda v: sorted(HOUSE[v]))])
+@pytest.mark.parametrize("graph", [HOUSE, ImplicitGraph(2, lambda v: oracles.by_hash(HOUSE[v]))])
 def test_a_graph_with_cycles_matches_enumeration(graph):
     law, trials = Counter(), 6000
     for order, chance in oracles.infection_orders(HOUSE, 2, 6).items():
@@ -62,6 +62,11 @@ def test_a_graph_with_cycles_matches_enumeration(graph):
             law[nx.shortest_path_length(HOUSE, 2, v)] += chance / len(centers)
     result = snapshot(graph, 6, trials=trials, vertex=2 if graph is HOUSE else None)
     assert oracles.same_law(dict(enumerate(result.counts)), law, trials)
+
+
+def test_a_grids_labels_do_not_bias_the_centre():
+    grid = snapshot(nx.grid_2d_graph(61, 61), 300, source="center", trials=600)
+    assert abs(grid.mean_distance - snapshot("lattice:2", 300, trials=600).mean_distance) < 0.6
 
 
 def test_infection_orders_match_enumeration():

@@ -47,7 +47,7 @@ class Integrated:
 
     def at(self, piece: Any, v: arb) -> tuple[arb, arb, arb, arb]:
         """q0, q1, y and dy/dv, as a real v sweeps y over the piece."""
-        y, derivative = node(*map(enclose, piece), v)
+        y, derivative = node(enclose(piece[0]), enclose(piece[1]), v)
         q0, q1 = (enclose(q, {self.variable: y}) for q in (self.q0, self.q1))
         return q0, q1, y, derivative
 
