@@ -106,7 +106,7 @@ def compare(topology, channel, estimator, trials, theirs, their_trials, target):
     spread = math.hypot(result.se_time, times.std() / math.sqrt(len(times)))
     assert abs(result.mean_time - times.mean()) < 5 * spread, (topology, channel, estimator)
     rate, their_rate = trials / seconds, their_trials / their_seconds
-    cells = (rate, their_rate, round(rate / their_rate), target, f"{alone / seconds:.2f}")
+    cells = (rate, their_rate, rate / their_rate, target, f"{alone / seconds:.2f}")
     row(f"`{topology}`", f"`{channel}`", estimator, *cells)
 
 

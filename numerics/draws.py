@@ -17,6 +17,7 @@ from .arrays import Floats, Scores
 _SLOTS = 1 << 16
 _OPEN = _SLOTS - 1  # marks a slot that more than one atom shares
 _MOST_PACKED_ATOMS = 5
+_LAYERS = 1024
 _State = tuple[Any, Any, Any, Any]
 
 
@@ -86,11 +87,11 @@ def _invert(seed: NDArray, atom_of: NDArray, ends: Floats, values: NDArray, out:
 
 
 def _ziggurat_edges() -> Floats:
-    """The widths of 256 layers of equal area under exp(-x^2/2). The lowest holds the tail."""
-    r = 3.6541528853610088  # Marsaglia and Tsang's root, at which the top layer ends at 0
+    """The widths of the layers of equal area under exp(-x^2/2). The lowest holds the tail."""
+    r = 4.0388498461095045  # the tail's start for which the top layer ends at 0
     area = r * math.exp(-r * r / 2) + math.sqrt(math.pi / 2) * math.erfc(r / math.sqrt(2))
     edges = [area * math.exp(r * r / 2), r]
-    while len(edges) < 256:
+    while len(edges) < _LAYERS:
         edges.append(math.sqrt(-2 * math.log(math.exp(-(edges[-1] ** 2) / 2) + area / edges[-1])))
     return np.array([*edges, 0.0])
 
@@ -104,7 +105,7 @@ def _ziggurat(seed: NDArray, edges: Floats, mean: float, deviation: float, out: 
     for i in range(len(out)):
         while True:
             word, state = _word(state)
-            layer = word & uint64(255)
+            layer = word & uint64(_LAYERS - 1)
             wide, narrow = edges[layer], edges[layer + uint64(1)]
             x = ((int64(word) >> 11) + 0.5) * 2.0**-52 * wide
             if abs(x) < narrow:

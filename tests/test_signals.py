@@ -27,6 +27,12 @@ def test_the_generator_is_numpys_sfc64():
     assert words == reference.random_raw(50).tolist()
 
 
+def test_the_ziggurats_layers_have_equal_areas():
+    edges = draws._EDGES
+    areas = edges[1:-1] * np.diff(np.exp(-(edges[1:] ** 2) / 2))
+    assert areas == pytest.approx(np.full(len(areas), areas[0]), rel=1e-9)
+
+
 def test_normal_draws_are_normal_into_the_tails():
     draws.fill_normal(np.random.default_rng(1), 3.0, 2.0, out := np.empty(2 * 10**7))
     edges = np.r_[-np.inf, np.arange(-46, 47) / 10, np.inf]

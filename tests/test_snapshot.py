@@ -65,8 +65,10 @@ def test_a_graph_with_cycles_matches_enumeration(graph):
 
 
 def test_a_grids_labels_do_not_bias_the_centre():
-    grid = snapshot(nx.grid_2d_graph(61, 61), 300, source="center", trials=600)
-    assert abs(grid.mean_distance - snapshot("lattice:2", 300, trials=600).mean_distance) < 0.6
+    grid = nx.grid_2d_graph(61, 61)
+    in_label_order = ImplicitGraph((30, 30), lambda v: sorted(grid[v]))
+    hashed = snapshot(grid, 500, vertex=(30, 30), trials=200)
+    assert hashed.mean_distance < 0.75 * snapshot(in_label_order, 500, trials=200).mean_distance
 
 
 def test_infection_orders_match_enumeration():
