@@ -1,4 +1,4 @@
-"""Time the formulas and commands beside what a skilled user would write instead, and print a Markdown table.
+"""Time the formulas and commands beside what a skilled user would write, as a Markdown table.
 
     uv run --extra dev python benchmarks/run.py
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from pathlib import Path
 
 from ..theory import InputError
@@ -21,7 +22,7 @@ def read_edge_list(path: Path) -> FiniteGraph:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise InputError(f"{quoted(path)} must be an existing file of at most 1 GB")
-        text = path.read_text(encoding="utf-8-sig")
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"cannot read {quoted(path)}: {error.strerror}") from None
     except UnicodeDecodeError:

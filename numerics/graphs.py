@@ -29,8 +29,8 @@ _CENTER_SEARCHES = 32
 class FiniteGraph:
     """A simple undirected graph, from pairs of labels or from a networkx graph.
 
-    Direction, loops, repeats and weights are ignored. Vertices are sorted by label, and neighbours by
-    the SHA-256 of their label's text, so the order of the input changes no result.
+    Direction, loops, repeats and weights are ignored. Vertices are sorted by label, and neighbours
+    by the SHA-256 of their label's text, so the order of the input changes no result.
 
     >>> path = FiniteGraph([("c", "b"), ("a", "b")])
     >>> path.center, path.vertices

@@ -229,10 +229,12 @@ def _on_dask(
     """The same on a cluster, which runs a lost worker's chunks again."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
         from joblib import Parallel, delayed, parallel_config
     except ImportError:
         raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from None
     try:
+        get_address_host_port(str(plan.scheduler))  # The client is slow to refuse a malformed one.
         client = Client(plan.scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(

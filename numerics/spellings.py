@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import difflib
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import numerics, theory
+from .. import theory
 from ..theory.errors import InputError, quoted
 
 _TOPOLOGIES = {"tree": ("RegularTree", "K"), "lattice": ("Lattice", "L")}
@@ -71,4 +72,5 @@ def _build(spelling: str, what: str, kinds: dict[str, tuple[str, str]]) -> Any:
         fits = form.partition("[")[0].count(",") < len(arguments) <= form.count(",") + 1
     if not fits:
         raise InputError(f"{quoted(spelling)} does not have the form {name}:{form}")
-    return getattr(numerics if name == "er" else theory, constructor)(*arguments)
+    home = import_module(".graphs", __package__) if name == "er" else theory
+    return getattr(home, constructor)(*arguments)

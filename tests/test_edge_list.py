@@ -31,6 +31,10 @@ def test_labels_may_hold_spaces_and_look_like_a_header(tmp_path):
     assert read(tmp_path, "from,to\nto,São Paulo\n")["to"] == ["São Paulo", "from"]
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
+    assert read(tmp_path, "a S\u00e3o\nb Sa\u0303o\n")["São"] == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

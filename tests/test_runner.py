@@ -193,3 +193,9 @@ def test_a_dask_cluster_gives_the_same_result_with_a_worker_killed():
         assert busy
         assert pid not in client.run(os.getpid).values()
     assert figures(there) == figures(simulate(*arguments, trials=trials))
+
+
+@pytest.mark.parametrize("address", ["nonsense://x", "no port"])
+def test_a_malformed_scheduler_address_is_refused(address):
+    with pytest.raises(InputError, match="no Dask scheduler"):
+        snapshot("tree:3", 10, scheduler=address)
