@@ -229,7 +229,7 @@ def _on_dask(
     """The same on a cluster, which runs a lost worker's chunks again."""
     try:
         from distributed import Client
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
         from joblib import Parallel, delayed, parallel_config
     except ImportError:
         raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from None
