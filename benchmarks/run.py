@@ -12,13 +12,14 @@ import sys
 import tempfile
 import time
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import mpmath
 import sympy as sp
 from sympy.core.cache import clear_cache
 
-from cascadelab.numerics import as_channel, certify, constants, distance_law
+from cascadelab.numerics import as_channel, bounds, certify, constants, distance_law
 from cascadelab.theory import Lattice, RegularTree
 from cascadelab.theory.implicit import _remembered
 
@@ -177,6 +178,21 @@ def formula_rows():
     row("All constants of testing:0.3,0.15, 50 digits", lambda: constants("testing:0.3,0.15", 50))
 
 
+def bracket_rows():
+    print("\n| Topology | Channel | n | Bayes value | Ratio | Target | Minimax ratio | Time |")
+    print("|---" * 8 + "|")
+    sizes = {"1e12": (1.25, 1.4), "1e100": (1.02, 1.2), "1e1000": (1.02, 1.2), "exp(1e9)": ("", "")}
+    for i, topology in enumerate(("tree:3", "lattice:2")):
+        for channel, n in itertools.product(("gaussian:0,1", "testing:0.5,0.1"), sizes):
+            size = {"log_n": "1e9"} if "exp" in n else {"n": n}
+            found, seconds = timed(partial(bounds, topology, channel, **size))
+            bayes = found.bayes
+            print(
+                f"| `{topology}` | `{channel}` | {n} | {bayes.lower} to {bayes.upper} | "
+                f"{bayes.ratio} | {sizes[n][i]} | {found.minimax.ratio} | {seconds:.2f} s |"
+            )
+
+
 def command_rows():
     program = Path(sys.executable).with_name("cascadelab")
     for line, target in (
@@ -186,6 +202,7 @@ def command_rows():
         ("channel testing:0.5,0.1", ""),
         ("simulate tree:3 --channel testing:0.5,0.1 --n 2000", ""),
         ("simulate tree:3 --channel testing:0.5,0.1 --n 2000 --trials 1e5", ""),
+        ("bounds lattice:2 --channel testing:0.5,0.1 --n 1e1000", "about 1 s"),
         ("snapshot tree:3 --n 1e15 --trials 1e6", ""),
         ("analyze tree:3 --channel testing:0.5,0.1 --n 2000", ""),
     ):
@@ -200,3 +217,4 @@ if __name__ == "__main__":
     distance_rows()
     formula_rows()
     command_rows()
+    bracket_rows()

@@ -58,9 +58,9 @@ def analyze(
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
         show(result)
-    if result.predictions:
+    if result.bounds:
         name = _file_name(str(result.topology), str(result.channel), "n" + n.strip())
-        files.append(str(figures.save(figures.plot_stopping_time(result), out / name)))
+        files.append(str(figures.save(figures.plot_cost(result), out / name)))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
     if as_json:
         print(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')
@@ -110,6 +110,21 @@ def channel(
         channel, digits, rate=rate, renyi=renyi, signals=signals, topology=on, n=n, alpha=alpha
     )
     show(result)
+
+
+@app.command()
+def bounds(
+    topology: Topology,
+    channel: Channel,
+    n: Annotated[str | None, option("N", "Candidate sources, such as 1e1000.", "--n")] = None,
+    log_n: Annotated[str | None, option("X", "Or their natural logarithm, up to 1e9.")] = None,
+    alpha: Annotated[str, option("A", "The mean error that the minimax value allows.")] = "0.1",
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Certified brackets on the optimal cost, rounds and affected vertices."""
+    show = printer(as_json, latex)
+    show(numerics.bounds(topology, channel, n, log_n=log_n, alpha=alpha))
 
 
 @app.command()

@@ -1,2 +1,2 @@
+from .cost import plot_cost as plot_cost
 from .saving import save as save
-from .stopping_time import plot_stopping_time as plot_stopping_time

@@ -1,5 +1,8 @@
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
+from .bounds_report import Bounds as Bounds
+from .bounds_report import Bracket as Bracket
+from .bounds_report import bounds as bounds
 from .centrality import Centrality as Centrality
 from .centrality import rumor_centrality as rumor_centrality
 from .channel_report import Constants as Constants

@@ -6,6 +6,7 @@ from typing import Any
 from ..theory import Channel, Evidence, InputError, RegularTree, Topology, Undecided
 from ..theory.inputs import Scalar, whole_number
 from . import rumor_report
+from .bounds_report import Bounds, bounds
 from .channel_report import Constants, constants
 from .effort import Effort
 from .growth_report import Growth, growth
@@ -37,6 +38,7 @@ class Analysis(Result):
     growth: Growth
     constants: Constants
     predictions: tuple[Prediction, ...]
+    bounds: Bounds | None
     sweep: tuple[Simulation, ...]
     rumor: DistanceLaw | None
     rumor_limit: DistanceLaw | None
@@ -57,6 +59,7 @@ class Analysis(Result):
             )
             formulas = replace(formulas, rows=[*formulas.rows, radius])
         tables = [formulas, *self.constants.tables(), self._time_table()]
+        tables += self.bounds.bracket_tables() if self.bounds else []
         if self.rumor and self.rumor_limit:
             tables.append(_rumor_table(self.rumor, self.rumor_limit))
         return [*tables, Table("How results are known", (), (), [_LEGEND])]
@@ -85,15 +88,8 @@ class Analysis(Result):
             "simulate": self.simulation,
             "rumor": self.rumor,
             "rumor_limit": self.rumor_limit,
-            "predictions": {
-                p.key: {
-                    "formula": p.label,
-                    "value": p.at(self.n),
-                    "evidence": p.evidence,
-                    "meaning": p.meaning,
-                }
-                for p in self.predictions
-            },
+            "bounds": self.bounds,
+            "predictions": {p.key: p.data(self.n) for p in self.predictions},
             "sweep": self.sweep,
             "notes": self.notes,
         }
@@ -115,7 +111,7 @@ def analyze(
     seed: Scalar = 0,
     workers: Scalar | None = None,
 ) -> Analysis:
-    """Formulas, constants, predicted and simulated stopping times and, on a tree, the distance law.
+    """Formulas, constants, stopping times, optimal values and, on a tree, the distance law.
 
     Simulations run at up to eight sizes that end at n, or at the largest affordable size. Without
     `trials`, each gets from 100 to 4,000 trials, according to its cost.
@@ -131,6 +127,10 @@ def analyze(
         sweep, notes = _sweep(graph, law, size, None if trials is None else plan.trials, plan)
     else:
         notes.append("Predictions and simulation need numbers for every parameter, and a finite D.")
+    try:
+        bracket = bounds(graph, law, size) if numeric else None
+    except InputError as error:
+        bracket, notes = None, [*notes, f"No bracket: {error}."]
     laws = [None, None]
     if isinstance(graph, RegularTree) and not graph.is_symbolic:
         if size <= rumor_report.MAX_N:
@@ -139,7 +139,7 @@ def analyze(
             notes.append(f"The distance law is computed up to n = {short(rumor_report.MAX_N)}.")
     formulas = growth(graph, n=None if graph.is_symbolic else size)
     return Analysis(
-        *(graph, law, size, formulas, found, predicted, tuple(sweep)),
+        *(graph, law, size, formulas, found, predicted, bracket, tuple(sweep)),
         rumor=laws[0],
         rumor_limit=laws[1],
         notes=tuple(notes),

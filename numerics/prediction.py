@@ -9,10 +9,12 @@ from typing import Any
 
 import sympy as sp
 
-from ..theory import Channel, Evidence, InputError, RegularTree, Topology
+from ..theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
 from ..theory.balls import to_float
+from ..theory.inputs import Scalar
 from ..theory.inverse import Inverse
 from ..theory.quadrature import resolved
+from .problem import Size
 from .values import certify
 
 
@@ -27,11 +29,16 @@ class Prediction:
     coefficient: Any = None
     evidence: Evidence = Evidence.UNDECIDED
 
-    def at(self, n: int) -> Any:
+    def at(self, n: Scalar | Size) -> Any:
         """The exact integer, or the scale to four certified digits."""
+        log_n = (n if isinstance(n, Size) else Size.read(n)).log
         if self.coefficient is None:
-            return certify(self._scale(sp.log(n)), 4)
-        return self.F(self.coefficient * sp.log(n))
+            return certify(self._scale(log_n), 4)
+        return self.F(self.coefficient * log_n)
+
+    def data(self, n: Scalar | Size) -> dict[str, Any]:
+        known = {"evidence": self.evidence, "meaning": self.meaning}
+        return {"formula": self.label, "value": self.at(n), **known}
 
     def curve(self, log_ns: list[float]) -> list[float]:
         """Floats at each value of log n, for a plot."""
@@ -51,6 +58,9 @@ class Prediction:
 def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
     """The predictions for a topology and a channel without symbols."""
     F = topology.F
+    refined = Prediction("refined", "F(log n / KL(Q1||Q0))", "heuristic", F, 1 / channel.kl_10)
+    if not isinstance(topology, RegularTree | Lattice):
+        return [refined]
     if isinstance(topology, RegularTree):
         scale, sense = f"log log n / log {topology.degree - 1}", "first-order term"
         a1, a1_name = channel.a1(topology.degree), "a_1"
@@ -58,7 +68,7 @@ def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
         scale, sense = f"(log n)^(1/{F.sequence.lead.degree})", "order, no constant"
         a1, a1_name = channel.a1_prime, "a_1'"
     found = [
-        Prediction("refined", "F(log n / KL(Q1||Q0))", "heuristic", F, 1 / channel.kl_10),
+        refined,
         Prediction("first_order", scale, f"Theorem 3.5's {sense}", F),
         Prediction("early", f"F({a1_name} log n)", "Lemma 5.2: too early, for large n", F, a1),
         Prediction("late", "F(a_2 log n)", "Lemma 5.3: late enough, for large n", F, channel.a2),

@@ -137,7 +137,7 @@ def _any_digits() -> Iterator[None]:
 
 
 def _json_value(value: Any) -> Any:
-    return value._data() if isinstance(value, Result) else str(value)
+    return value._data() if hasattr(value, "_data") else str(value)
 
 
 def _text(cell: Any) -> str:

@@ -72,14 +72,14 @@ def tail(
     rate = law.I_theta if x is None else law.I(shortfall)
     bound = certify(sp.S.Zero if rate == sp.oo else sp.exp(-m * rate, evaluate=False), digits)
     try:
-        probability = _lower_tail(law, m, (law.D - shortfall) * m)
+        probability = lower_tail(law, m, (law.D - shortfall) * m)
     except _NoExactTail as reason:
         return Tail(law, m, shortfall, None, bound, str(reason))
     (decimal,) = decimals(lambda: [probability()], digit_count(digits), lambda: "the tail")
     return Tail(law, m, shortfall, Value(decimal, Evidence.VERIFIED), bound)
 
 
-def _lower_tail(channel: Channel, m: int, level: Any) -> Callable[[], arb]:
+def lower_tail(channel: Channel, m: int, level: Any) -> Callable[[], arb]:
     """A function that encloses P(Z <= level) at the working precision."""
     if isinstance(channel, Gaussian):
         # Z is normal with mean m D and variance 2 m D.

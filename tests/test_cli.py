@@ -42,6 +42,15 @@ def test_growth(data):
     assert data("growth lattice:2 --terms 3 --separation 1,-1")["f_vu"] == [1, 4, 9]
 
 
+def test_bounds(data, run):
+    result = data("bounds lattice:2 --channel gaussian:0,1 --log-n 1e9 --alpha 0.01")
+    for key in ("bayes", "minimax"):
+        assert 1634.9 < float(result[key]["lower"]) <= float(result[key]["upper"]) < 1635.1
+    assert (result["n"], result["evidence"]) == ("exp(1e9)", "verified")
+    assert result["planning"]["rounds_95"]["upper"] == "1636"
+    assert run("bounds tree:3 --channel gaussian:0,1")[0] == 2
+
+
 def test_growth_keys_do_not_depend_on_other_options(data):
     assert data("growth tree:3 --n 485")["sum_d1_n"] == 3131
 

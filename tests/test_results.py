@@ -3,8 +3,8 @@ import pickle
 
 import pytest
 
-from cascadelab.figures import plot_stopping_time, save
-from cascadelab.numerics import analyze, constants, growth
+from cascadelab.figures import plot_cost, save
+from cascadelab.numerics import analyze, bounds, constants, growth
 from cascadelab.numerics.report import Table, short
 from cascadelab.theory import InputError
 
@@ -39,13 +39,17 @@ def test_short_never_rounds():
 
 
 def test_the_plot_shows_the_results_numbers(analysis):
-    axes = plot_stopping_time(analysis)
+    axes = plot_cost(analysis)
     points = axes.containers[0].lines[0].get_xydata().tolist()
-    assert points == [[math.log10(run.n), run.mean_time] for run in analysis.sweep]
+    assert points == [[math.log10(run.n), run.mean_cost] for run in analysis.sweep]
     curves = {line.get_label().split("\n")[0]: line.get_ydata() for line in axes.lines}
     assert len(analysis.predictions) == 4
     for prediction in analysis.predictions:
-        assert curves[prediction.label][-1] == pytest.approx(float(prediction.at(500)), rel=1e-3)
+        last = float(prediction.at("1e1000"))
+        assert curves[prediction.label][-1] == pytest.approx(last, rel=1e-3)
+    bracket = bounds(analysis.topology, analysis.channel, "1e1000").bayes
+    ends = axes.containers[1].lines[2][0].get_segments()[-1].ravel()
+    assert ends == pytest.approx([1000, float(bracket.lower), 1000, float(bracket.upper)])
 
 
 def test_predictions_by_hand(analysis):
@@ -55,7 +59,7 @@ def test_predictions_by_hand(analysis):
 
 
 def test_a_failed_save_leaves_the_old_file(analysis, tmp_path, monkeypatch):
-    axes, path = plot_stopping_time(analysis), tmp_path / "plot.pdf"
+    axes, path = plot_cost(analysis), tmp_path / "plot.pdf"
     old = save(axes, path).read_bytes()
 
     def fail(target, **_):

@@ -38,7 +38,9 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sp.factorial: lambda x: (x + 1).gamma(),
     sp.beta: lambda a, b: a.gamma() * b.gamma() / (a + b).gamma(),
     sp.loggamma: arb.lgamma,
-    sp.polygamma: lambda order, x: x.digamma() if order == 0 else arb.nan(),
+    sp.polygamma: lambda k, x: (
+        x.digamma() if k == 0 else -((-1) ** k) * (k + 1).gamma() * (k + 1).zeta(x)
+    ),
     sp.LambertW: lambda x, branch=0: x.lambertw(int(arb(branch).fmpz())),
     sp.betainc_regularized: lambda a, b, low, high: (
         high.beta_lower(a, b, regularized=True) - low.beta_lower(a, b, regularized=True)

@@ -47,8 +47,8 @@ class Channel(ABC):
         self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
 
     @abstractmethod
-    def _psi(self, s: Any) -> Any:
-        """psi(s), where it is finite."""
+    def finite_psi(self, s: Any) -> Any:
+        """The formula for psi(s) where it is finite, which it always is from 0 to 1."""
 
     def _finite_where(self, s: Any) -> list[Any]:
         """Quantities that are all positive exactly where psi(s) is finite."""
@@ -74,8 +74,12 @@ class Channel(ABC):
         """log E_Q0[L^s], which may be infinite."""
         point = self._argument(s, "s")
         diverges = [(-quantity, True, self._infinity) for quantity in self._finite_where(point)]
-        psi = _cases(*diverges, otherwise=self._psi, at=point)
+        psi = _cases(*diverges, otherwise=self.finite_psi, at=point)
         return self._tidy(psi) if self.symbols and point.is_Integer else psi
+
+    def has_moment(self, s: Any) -> bool:
+        """Whether psi is finite at this number."""
+        return all(sign(quantity) > 0 for quantity in self._finite_where(s))
 
     @cached_property
     def kl_10(self) -> Any:
@@ -115,7 +119,7 @@ class Channel(ABC):
 
     def _chernoff(self) -> Any:
         s = self._s
-        return Supremum(sp.Lambda(s, -self._psi(s)), sp.Lambda(s, 1 - s))
+        return Supremum(sp.Lambda(s, -self.finite_psi(s)), sp.Lambda(s, 1 - s))
 
     @cached_property
     def beta(self) -> Any:
@@ -171,7 +175,7 @@ class Channel(ABC):
     def _rate(self, x: Any) -> Any:
         """I(x) where the supremum is attained at some s > 0."""
         s = self._s
-        objective = s * (x - self.D) - self._psi(s) - self._psi(1 - s)
+        objective = s * (x - self.D) - self.finite_psi(s) - self.finite_psi(1 - s)
         guard = sp.Min(1, *self._finite_where(s), *self._finite_where(1 - s), evaluate=False)
         return Supremum(sp.Lambda(s, objective), sp.Lambda(s, guard))
 
@@ -213,7 +217,7 @@ class Channel(ABC):
         return self.C / 2
 
     def _slope(self, s: int, direction: int) -> Any:
-        return self._tidy(direction * self._psi(self._s).diff(self._s).subs(self._s, s))
+        return self._tidy(direction * self.finite_psi(self._s).diff(self._s).subs(self._s, s))
 
     def _argument(self, value: Scalar, name: str) -> Any:
         """Read an argument, in which a typed name may mean one of the channel's own symbols."""

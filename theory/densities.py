@@ -68,7 +68,7 @@ class Densities(Channel):
     def symbols(self) -> set[Any]:
         return sp.Tuple(*self.parameters).free_symbols - {self.variable}
 
-    def _psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Any) -> Any:
         return self.pair.psi(s)
 
     def _finite_where(self, s: Any) -> list[Any]:

@@ -104,7 +104,7 @@ class Discrete(Channel):
             return high.log_ratio - low.log_ratio
         return high.log_ratio if high.log_ratio == -low.log_ratio else None
 
-    def _psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Any) -> Any:
         # The two forms are equal. The first reads better with symbols, the second with numbers.
         terms = (
             power(atom.q0, 1 - s) * power(atom.q1, s)
@@ -132,7 +132,7 @@ class Discrete(Channel):
             return self.bhattacharyya
         # psi' = 0 balances the two atoms' shares of the mean of log L.
         balance = -a.q0 * a.log_ratio / (b.q0 * b.log_ratio)
-        return -self._psi(log(balance) / (b.log_ratio - a.log_ratio))
+        return -self.finite_psi(log(balance) / (b.log_ratio - a.log_ratio))
 
     def _rate(self, x: Any) -> Any:
         if (gap := self.spacing) is None or (pair := self._informative_pair()) is None:

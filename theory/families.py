@@ -35,7 +35,7 @@ class Gaussian(Channel):
     def __str__(self) -> str:
         return "gaussian:" + spelled(self.parameters[: 2 if self.sigma == 1 else 3])
 
-    def _psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Any) -> Any:
         return s * (s - 1) * ((self.mean1 - self.mean0) / self.sigma) ** 2 / 2
 
     def _chernoff(self) -> Any:
@@ -82,7 +82,7 @@ class Poisson(_TwoRates):
         super().__init__(rate0, rate1)
         self.slope, self.shift = self._log_ratio, self.rate0 - self.rate1
 
-    def _psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Any) -> Any:
         return self.rate0 * (power(self.rate1 / self.rate0, s) - 1) + s * self.shift
 
     def _chernoff(self) -> Any:
@@ -111,7 +111,7 @@ class Exponential(_TwoRates):
     def _finite_where(self, s: Any) -> list[Any]:
         return [(1 - s) * self.rate0 + s * self.rate1]
 
-    def _psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Any) -> Any:
         return s * self.shift - log(1 - s + s * self.rate1 / self.rate0)
 
     def _chernoff(self) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -10,6 +11,7 @@ from flint import fmpz_mpoly_ctx
 from .errors import InputError, quoted
 from .generating import GeneratingFunction, x
 from .inputs import Scalar, whole_number
+from .sequence import GrowthSequence
 from .topology import Topology, Vertex, numeric, size_parameter
 
 MAX_DIMENSION = 200
@@ -49,6 +51,18 @@ class Lattice(Topology):
         self._check(u)
         self._check(v)
         return sum(abs(a - b) for a, b in zip(u, v, strict=True))
+
+    def least_f_vu(self, distance: int, t: int) -> int:
+        # Some coordinate differs by a. Each line along that axis meets the balls in intervals
+        # whose middles are a apart, and those differ least when the offset is just that step.
+        a, F1 = -(-distance // numeric(self.dimension)), self._f1_sums.integer_at
+        # That leaves the sum of f1(t - ceil(i/2)) over i < a.
+        ends = [(t, 1), (t - 1, 1), (t - 1 - a // 2, -1), (t - 1 - (a - 1) // 2, -1)]
+        return sum(sign * F1(end) for end, sign in ends if end >= 0)
+
+    @cached_property
+    def _f1_sums(self) -> GrowthSequence:
+        return GrowthSequence("sum_f1", self.f1.series.partial_sums(), self.evidence)
 
     def _check(self, v: Vertex) -> None:
         if len(v) != numeric(self.dimension) or any(a != int(a) for a in v):

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import sympy as sp
-from flint import fmpq, fmpq_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from .errors import InputError
 from .evidence import Evidence
@@ -156,6 +156,12 @@ class GrowthSequence:
         if t < self.valid_from:
             return int(self._early_terms[t])
         return int(sum(p(t) * (q**t if q != 1 else 1) for q, p in self._polynomials))
+
+    def enclose_at(self, t: int | arb) -> arb:
+        """The same as a ball, for a t whose term has too many digits to write out."""
+        if isinstance(t, int) and t < max(self.valid_from, 100):
+            return arb(self.integer_at(t))
+        return sum((arb_poly(p)(t) * arb(q) ** t for q, p in self._polynomials), arb(0))
 
     @cached_property
     def _early_terms(self) -> list[Any]:

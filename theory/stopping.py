@@ -1,14 +1,14 @@
-"""The time t_n after which the proofs of Section 8 bound the MSPRT's tail."""
+"""Times that the theory singles out: Section 8's t_n, and the limit of the optimal cost."""
 
 from typing import Any
 
 import sympy as sp
-from sympy.utilities.iterables import ordered_partitions
 
 from .balls import floor, sign
 from .channel import Channel
 from .errors import InputError, quoted
 from .formula import number
+from .implicit import Supremum
 from .inputs import Scalar, whole_number
 from .lattice import Lattice
 from .topology import MAX_SEPARATION, Topology, numeric
@@ -28,20 +28,41 @@ def t_n(topology: Topology, channel: Channel, n: Scalar, alpha: Scalar = "0.1") 
     On a tree it is F1(log(n^2/alpha) / C). On a lattice, with K = (log n)^(1/l), it is the larger
     of F1(log(2 K |N(K)| / alpha) / C) and F_vu(log(2 n^2 / alpha) / C) at any offset beyond K.
     """
-    n, alpha = whole_number(n, "n", 2), error_level(alpha)
+    return t_at_log_n(topology, channel, sp.log(whole_number(n, "n", 2)), error_level(alpha))
+
+
+def t_at_log_n(topology: Topology, channel: Channel, log_n: Any, alpha: Any) -> int:
     if channel.symbols:
         raise InputError("t_n needs numbers for the channel's parameters")
-    log_ratio = 2 * sp.log(n) - sp.log(alpha)
+    log_ratio = 2 * log_n - sp.log(alpha)
     if not isinstance(topology, Lattice):
         return topology.F1(log_ratio / channel.C)
     l = numeric(topology.dimension)
-    K = sp.log(n) ** sp.Rational(1, l)
+    K = log_n ** sp.Rational(1, l)
     near = topology.F1(sp.log(2 * K * topology.ball(floor(K)) / alpha) / channel.C)
     z, d = (sp.log(2) + log_ratio) / channel.C, floor(K) + 1
     if 2 * topology.F(z) < d:  # The two balls are still disjoint, so f_vu = f.
         return max(near, topology.F(z))
     if d > MAX_SEPARATION:
         raise InputError(f"with so weak a channel, t_n needs K below {MAX_SEPARATION:,}; lower n")
-    # f_vu grows with each coordinate of the offset, so the slowest is among the shortest.
-    offsets = (sides for m in range(1, min(l, d) + 1) for sides in ordered_partitions(d, m))
-    return max(near, *(topology.F_vu(sides)(z) for sides in offsets))
+    # The slowest offset is the shortest and most even. In any two axes the balls are squares in
+    # x + y and x - y, so at a fixed a + b they overlap most where a - b is least.
+    return max(near, topology.F_vu([(d + axis) // l for axis in range(l)])(z))
+
+
+def limiting_constant(topology: Topology, channel: Channel) -> Any:
+    """The limit of both optimal values over (log n)^(1/(l+1)), where balls grow like t^l.
+
+    It is the t at which f(t) = kappa log n, with 1 / kappa the largest (s KL - psi(s)) / (1 + s/l)
+    for s between 0 and 1. docs/bounds.md has the proof.
+
+    >>> from cascadelab.theory import Gaussian
+    >>> limiting_constant(Lattice(2), Gaussian(0, 1)).evalf(6)
+    1.63507
+    """
+    lead, u, s = topology.f.lead, sp.Dummy("u", real=True), sp.Dummy("s", real=True)
+    l = lead.degree - 1
+    # In u = s / (1 + s/l) the ratio is concave.
+    ratio = u * channel.kl_10 - (1 - u / l) * channel.finite_psi(s).xreplace({s: u / (1 - u / l)})
+    best = Supremum(sp.Lambda(u, ratio), sp.Lambda(u, l / (l + 1) - u))
+    return (best * lead.coefficient) ** (-1 / lead.degree)

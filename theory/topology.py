@@ -87,6 +87,13 @@ class Topology(ABC):
         """f_vu for a distance (on trees) or an offset (on lattices)."""
         return self._difference("f_vu", separation)
 
+    def least_f_vu(self, distance: int, t: int) -> int | None:
+        """A proved lower bound on f_vu(t) for every u and v at least this far apart, if any.
+
+        f1 is not one in general: on bcc, second neighbours differ by less than first ones.
+        """
+        return None
+
     @cached_property
     def F(self) -> Inverse:
         return Inverse("F", self.f)

@@ -54,6 +54,13 @@ class RegularTree(Topology):
             shared += 1
         return len(u) + len(v) - 2 * shared
 
+    def least_f_vu(self, distance: int, t: int) -> int:
+        # The balls share a ball around the midpoint of the path, which is a vertex or an edge.
+        f, shared = self.f.integer_at, t - distance // 2
+        if shared < 0:
+            return f(t)
+        return f(t) - f(shared) + distance % 2 * self.f1.integer_at(shared)
+
     def _check(self, v: Vertex) -> None:
         k = numeric(self.degree)
         if not all(child in range(k - (depth > 0)) for depth, child in enumerate(v)):
