@@ -65,6 +65,7 @@ class _Arrivals(_Formula):
         self.exact_slope = channel.slope
         self.slope, self.shift = enclose(channel.slope), enclose(channel.shift)
         self.rates, self.counts = list(map(enclose, channel.parameters)), type(channel) is Poisson
+        self._count_tail = lru_cache(4096)(self._sum_counts)
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
         (before, after), edge = self.rates, (y - m * self.shift) / self.slope
@@ -73,8 +74,11 @@ class _Arrivals(_Formula):
             return _gamma_tail(m, edge * (before + s * (after - before)), larger)
         if (count := edge.ceil().unique_fmpz()) is None or edge.contains(count):
             return None
+        return self._count_tail(m, int(count), s, larger)
+
+    def _sum_counts(self, m: int, count: int, s: float, larger: bool) -> arb | None:
         # There are at least `count` arrivals when the last of them comes early.
-        return _gamma_tail(int(count), m * before * (s * self.slope).exp(), not larger)
+        return _gamma_tail(count, m * self.rates[0] * (s * self.slope).exp(), not larger)
 
     def pair(self) -> Walk:
         return _ArrivalPair(self)
