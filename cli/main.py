@@ -19,13 +19,18 @@ from . import simulations
 from .options import (
     CHANNEL,
     Candidates,
+    Center,
     Channel,
     Digits,
     Json,
     Latex,
+    Megabytes,
+    Net,
+    Seconds,
     Seed,
     Topology,
     Workers,
+    chosen,
     option,
     printer,
 )
@@ -49,16 +54,21 @@ def analyze(
     trials: Annotated[str | None, option("M", "Trials at each size.  [default: by cost]")] = None,
     seed: Seed = "0",
     workers: Workers = None,
+    net: Net = None,
+    vertex: Center = None,
+    megabytes: Megabytes = "500",
+    seconds: Seconds = "60",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """One page of theory beside simulation, and a plot."""
     show = printer(as_json, latex)
-    result = numerics.analyze(topology, channel, n, trials=trials, seed=seed, workers=workers)
+    graph = chosen(topology, net, vertex, megabytes, seconds)
+    result = numerics.analyze(graph, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
         show(result)
-    if result.bounds:
+    if result.bounds or result.sweep:
         name = _file_name(str(result.topology), str(result.channel), "n" + n.strip())
         files.append(str(figures.save(figures.plot_cost(result), out / name)))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
@@ -71,22 +81,60 @@ def growth(
     topology: Topology,
     terms: Annotated[str, option("N", "List this many terms, from t = 0.")] = "8",
     inverse: Annotated[str | None, option("Z", "Give F(Z) and F1(Z).")] = None,
-    n: Annotated[str | None, option("N", "Give r_n and the distance sums over V_n.", "--n")] = None,
+    n: Annotated[
+        str | None, option("N", "Give r_n, sums over V_n and Conjecture 3.7.", "--n")
+    ] = None,
     separation: Annotated[
-        str | None, option("D", "Add f_vu, at a distance like 4 or a lattice offset like 2,1.")
+        str | None, option("D", "Add f_vu, at a tree distance like 4, or to a vertex like 2,1.")
     ] = None,
     order: Annotated[str | None, option("N", "Add expansions with this many terms.")] = None,
     sums: Annotated[bool, Option("--sums", help="Add the distance sums over a ball.")] = False,
+    net: Net = None,
+    vertex: Center = None,
+    megabytes: Megabytes = "500",
+    seconds: Seconds = "60",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """Spheres, balls, f, f1 and their inverses, with formulas."""
     show = printer(as_json, latex)
-    offset = separation.split(",") if separation and "," in separation else separation
+    graph = chosen(topology, net, vertex, megabytes, seconds)
     result = numerics.growth(
-        topology, terms, inverse=inverse, n=n, separation=offset, order=order, sums=sums
+        graph, terms, inverse=inverse, n=n, separation=separation, order=order, sums=sums
     )
     show(result)
+
+
+@app.command()
+def prove(
+    topology: Annotated[
+        str, Argument(metavar="TOPOLOGY", help="net:NAME, or an .arc or .cgd file.")
+    ],
+    out: Annotated[Path, option("FILE", "Where to save the certificate, as JSON.")],
+    beside: Annotated[str | None, option("U", "A second root, for f_vu.")] = None,
+    net: Net = None,
+    vertex: Center = None,
+    megabytes: Megabytes = "500",
+    seconds: Seconds = "60",
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Save the certificate that proves a periodic graph's growth."""
+    show = printer(as_json, latex)
+    show(numerics.prove(chosen(topology, net, vertex, megabytes, seconds), out, beside=beside))
+
+
+@app.command()
+def recheck(
+    file: Annotated[Path, Argument(metavar="FILE", help="A certificate from `prove`.")],
+    on: Annotated[str | None, option("TOPOLOGY", "Confirm that it is for this graph.")] = None,
+    net: Net = None,
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Check a saved certificate, without searching."""
+    show = printer(as_json, latex)
+    show(numerics.recheck(file, None if on is None else numerics.as_topology(on, net=net)))
 
 
 @app.command()
@@ -119,12 +167,17 @@ def bounds(
     n: Annotated[str | None, option("N", "Candidate sources, such as 1e1000.", "--n")] = None,
     log_n: Annotated[str | None, option("X", "Or their natural logarithm, up to 1e9.")] = None,
     alpha: Annotated[str, option("A", "The mean error that the minimax value allows.")] = "0.1",
+    net: Net = None,
+    vertex: Center = None,
+    megabytes: Megabytes = "500",
+    seconds: Seconds = "60",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """Certified brackets on the optimal cost, rounds and affected vertices."""
     show = printer(as_json, latex)
-    show(numerics.bounds(topology, channel, n, log_n=log_n, alpha=alpha))
+    graph = chosen(topology, net, vertex, megabytes, seconds)
+    show(numerics.bounds(graph, channel, n, log_n=log_n, alpha=alpha))
 
 
 @app.command()

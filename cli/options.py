@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from .. import numerics, theory
 from ..theory.errors import InputError
 
 INTERRUPTED = 130
@@ -15,12 +16,19 @@ def option(metavar: str, description: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=description)
 
 
-_TOPOLOGY = "tree:3, lattice:2, or symbolic tree:k, lattice:l."
+TOPOLOGY = (
+    "tree:3, lattice:2, tree:k, lattice:l, net:kagome, hyperbolic:4,5, biregular:3,4, "
+    "group:heisenberg, a product such as 'tree:3 x lattice:1', or an .arc or .cgd file."
+)
 CHANNEL = (
     "testing:P,EPS, bernoulli:P0,P1, gaussian:MU0,MU1[,SIGMA], poisson:L0,L1, "
     "exponential:RATE0,RATE1 or discrete:0.7,0.3:0.2,0.8. Q0 comes first."
 )
-Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=_TOPOLOGY)]
+Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=TOPOLOGY)]
+Net = Annotated[str | None, option("ID", "The record of an .arc or .cgd file.")]
+Center = Annotated[str | None, option("V", "The centre, by its label.", "--vertex")]
+Megabytes = Annotated[str, option("M", "The memory for each search of the graph.")]
+Seconds = Annotated[str, option("S", "The time for all searches of the graph.")]
 Channel = Annotated[str, option("CHANNEL", CHANNEL, "--channel")]
 Candidates = Annotated[str, option("N", "The number of candidate sources.", "--n")]
 Digits = Annotated[str, option("N", "Significant digits, all of them certified.")]
@@ -28,6 +36,11 @@ Seed = Annotated[str, option("S", "The same seed gives the same result.")]
 Workers = Annotated[str | None, option("W", "Threads to use.  [default: every core]")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
+
+
+def chosen(topology: str, net: str | None, vertex: str | None, megabytes: str, seconds: str) -> Any:
+    budget = theory.Budget(megabytes, seconds)
+    return numerics.as_topology(topology, net=net, vertex=vertex, budget=budget)
 
 
 def printer(as_json: bool, latex: bool) -> Callable[[Any], None]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import numerics
-from .options import CHANNEL, Channel, Json, Latex, Seed, Workers, option, printer
+from .options import CHANNEL, TOPOLOGY, Channel, Json, Latex, Net, Seed, Workers, option, printer
 
 
 def _optional(metavar: str, description: str, default: str = "", *names: str) -> Any:
@@ -15,12 +15,12 @@ def _optional(metavar: str, description: str, default: str = "", *names: str) ->
 
 
 Text = str | None
-_GRAPH = "tree:3, lattice:2, er:2000,5 (vertices, mean degree), or a file with one edge a line."
+_GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree), or a file with one edge a line."
 Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
 Estimator = Annotated[Text, _optional("RULE", "bayes, msprt, msprt-levels or threshold.", "bayes")]
 Alpha = Annotated[Text, _optional("A", "The mean error that the thresholds allow.", "0.1")]
 Source = Annotated[Text, _optional("uniform|center", "Where the cascade starts.", "uniform")]
-Vertex = Annotated[Text, _optional("V", "The centre of a finite graph, by its label.")]
+Vertex = Annotated[Text, _optional("V", "The centre, by its label.")]
 TimeCost = Annotated[Text, _optional("H", "The time cost h(T), such as T^2.", "T")]
 Trace = Annotated[Text, _optional("T", "Give the posterior error at each time up to T.")]
 MaxTime = Annotated[Text, _optional("T", "Count later trials as unfinished.", "100000")]
@@ -50,6 +50,7 @@ def simulate(
     gamma: Gamma = None,
     K: Radius = None,
     horizon: Horizon = None,
+    net: Net = None,
     trials: Trials = None,
     se: Precision = None,
     seed: Seed = "0",
@@ -68,7 +69,8 @@ def snapshot(
     n: Annotated[str, option("N", "Infected vertices.", "--n")],
     method: Method = None,
     source: Source = None,
-    vertex: Annotated[Text, _optional("V", "The source in a finite graph, by its label.")] = None,
+    vertex: Annotated[Text, _optional("V", "The source, by its label.")] = None,
+    net: Net = None,
     trials: Trials = None,
     se: Precision = None,
     seed: Seed = "0",
@@ -102,6 +104,7 @@ def sweep(
     K: Radius = None,
     horizon: Horizon = None,
     method: Method = None,
+    net: Net = None,
     trials: Trials = None,
     se: Precision = None,
     seed: Seed = "0",
@@ -115,6 +118,8 @@ def sweep(
     _run(numerics.sweep, **locals())
 
 
-def _run(function: Callable[..., Any], as_json: bool, latex: bool, **given: Any) -> None:
+def _run(function: Callable[..., Any], as_json: bool, latex: bool, net: Text, **given: Any) -> None:
     show = printer(as_json, latex)
+    if net is not None:
+        given["topology"] = numerics.as_topology(given["topology"], net=net)
     show(function(**{name: value for name, value in given.items() if value is not None}))

@@ -29,12 +29,14 @@ _BRACKETS = 16
 
 def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
     """Draw on `axes`, or on a new figure. The horizontal coordinate is log10 n, on a log scale."""
-    if analysis.bounds is None:
-        raise InputError("a plot needs numbers for every parameter, and a bracket")
+    if not (analysis.bounds or analysis.sweep):
+        raise InputError("a plot needs numbers for every parameter, and a bracket or a simulation")
     if axes is None:
         axes = Figure(figsize=(7.6, 5.4), layout="constrained").add_subplot()
     first = math.log10(min(analysis.sweep[0].n, 10) if analysis.sweep else min(analysis.n, 10))
     last = max(math.log10(analysis.n), _LEAST_REACH)
+    if not (analysis.bounds or analysis.predictions):
+        last = math.log10(2 * analysis.sweep[-1].n)
     if analysis.sweep:
         axes.errorbar(
             [math.log10(run.n) for run in analysis.sweep],
@@ -46,7 +48,8 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
             zorder=4,
             label="the Bayes rule, simulated\nwith its 95% interval",
         )
-    _draw_brackets(axes, analysis.bounds, np.geomspace(first, last, _BRACKETS))
+    if analysis.bounds:
+        _draw_brackets(axes, analysis.bounds, np.geomspace(first, last, _BRACKETS))
     exponents = np.geomspace(first, last, 400)
     for prediction in analysis.predictions:
         colour, dashes = _STYLES[prediction.key]
@@ -54,7 +57,9 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
         label = f"{prediction.label}\n{prediction.meaning}"
         axes.plot(exponents, curve, dashes, color=colour, linewidth=1.1, label=label)
 
-    if analysis.topology.f.lead.rate == 1:  # The cost is then a power of log n.
+    if (
+        analysis.predictions and analysis.topology.f.lead.rate == 1
+    ):  # The cost is then a power of log n.
         axes.set_yscale("symlog", linthresh=1, linscale=0.3)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}"))
         top = axes.dataLim.ymax
@@ -78,8 +83,7 @@ def _draw_brackets(axes: Axes, bounds: "Bounds", exponents: np.ndarray) -> None:
     """Bars and not a band, since nothing is proved between them."""
     brackets = [bounds.bayes_at(round(x * math.log(10), 6)) for x in exponents]
     lower = np.array([float(b.lower) for b in brackets])
-    upper = np.array([float(b.lower if b.upper is None else b.upper) for b in brackets])
-    kind = "at least this" if bounds.bayes.upper is None else "between these ends"
+    upper = np.array([float(b.upper or 0) for b in brackets])
     axes.errorbar(
         *(exponents, lower, [0 * lower, upper - lower]),
         fmt="none",
@@ -87,7 +91,7 @@ def _draw_brackets(axes: Axes, bounds: "Bounds", exponents: np.ndarray) -> None:
         capsize=4,
         capthick=1.4,
         zorder=3,
-        label=f"the optimal value\n{kind} ({bounds.evidence})",
+        label=f"the optimal value\nbetween these ends ({bounds.evidence})",
     )
 
 

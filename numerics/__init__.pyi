@@ -5,13 +5,15 @@ from .bounds_report import Bracket as Bracket
 from .bounds_report import bounds as bounds
 from .centrality import Centrality as Centrality
 from .centrality import rumor_centrality as rumor_centrality
+from .certificates import prove as prove
+from .certificates import recheck as recheck
 from .channel_report import Constants as Constants
 from .channel_report import constants as constants
 from .graphs import ErdosRenyi as ErdosRenyi
 from .graphs import FiniteGraph as FiniteGraph
-from .graphs import ImplicitGraph as ImplicitGraph
 from .growth_report import Growth as Growth
 from .growth_report import growth as growth
+from .net_files import read_nets as read_nets
 from .rumor_report import DistanceLaw as DistanceLaw
 from .rumor_report import distance_law as distance_law
 from .simulation import simulate as simulate

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..theory import Channel, Evidence, InputError, RegularTree, Topology, Undecided
 from ..theory.inputs import Scalar, whole_number
+from ..theory.parametric import Parametric
 from . import rumor_report
 from .bounds_report import Bounds, bounds
 from .channel_report import Constants, constants
@@ -58,7 +59,9 @@ class Analysis(Result):
                 ("= ", short(self.topology.r(self.n))),
             )
             formulas = replace(formulas, rows=[*formulas.rows, radius])
-        tables = [formulas, *self.constants.tables(), self._time_table()]
+        formulas = replace(formulas, notes=[*formulas.notes, *self.growth.notes])
+        tables = [formulas, *self.growth.comparison_tables()]
+        tables += [*self.constants.tables(), self._time_table()]
         tables += self.bounds.bracket_tables() if self.bounds else []
         if self.rumor and self.rumor_limit:
             tables.append(_rumor_table(self.rumor, self.rumor_limit))
@@ -98,6 +101,7 @@ class Analysis(Result):
 _LEGEND = (
     f"{Evidence.PROVED}: derived for the whole stated range. "
     f"{Evidence.VERIFIED}: interval arithmetic, every digit right. "
+    f"{Evidence.FITTED}: from a guessed recurrence. {Evidence.REFUTED}: by a counterexample. "
     f"{Evidence.SUPPORTED}: simulation. {Evidence.UNDECIDED}: none of these."
 )
 
@@ -120,7 +124,11 @@ def analyze(
     plan = Plan.read(trials, seed, workers=workers)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.has_rate_function
-    found = constants(law, _DIGITS, topology=graph, n=size if defined else None)
+    plain, formulas = (
+        isinstance(graph, Parametric),
+        growth(graph, n=None if graph.is_symbolic else size),
+    )
+    found = constants(law, _DIGITS, topology=graph, n=size if defined and plain else None)
     predicted, sweep, notes = (), [], []
     if defined:
         predicted = tuple(predictions(graph, law))
@@ -137,7 +145,6 @@ def analyze(
             laws = [distance_law(graph.degree, m, 5, _DIGITS) for m in (size, None)]
         else:
             notes.append(f"The distance law is computed up to n = {short(rumor_report.MAX_N)}.")
-    formulas = growth(graph, n=None if graph.is_symbolic else size)
     return Analysis(
         *(graph, law, size, formulas, found, predicted, bracket, tuple(sweep)),
         rumor=laws[0],
@@ -155,14 +162,15 @@ def _sweep(
 ) -> tuple[list[Simulation], list[str]]:
     try:
         bayes = Design.read("bayes", channel, 1, tau=None, gamma=None, K=None, horizon=None)
-        work = Effort(topology, channel, sampler(channel), bayes, MAX_TIME).work
+        effort = Effort(topology, channel, sampler(channel), bayes, MAX_TIME)
+        work = effort.work if isinstance(topology, Parametric) else effort.work_by_growth
     except (InputError, Undecided) as error:
         return [], [f"No simulation: {error}."]
     largest = min(n, _LARGEST_SIMULATED)
     while largest >= 2 and work(largest) * _FEWEST_TRIALS > _MOST_WORK:
         largest = 10 ** (len(str(largest - 1)) - 1)
     if largest < min(n, 4):  # Up to n = 3 the rule stops at once.
-        return [], ["This channel is too weak for a quick simulation."]
+        return [], ["This channel is too weak, or the graph too wide, for a quick simulation."]
     smallest = 10 if largest > 40 else 2
     steps = (smallest * (largest / smallest) ** (i / (_POINTS - 1)) for i in range(_POINTS - 1))
     sweep = []

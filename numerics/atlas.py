@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..theory import InputError
-from ..theory.errors import quoted
+from ..theory.search import one_sided
 from ..theory.topology import MAX_LISTED_VERTICES
 from .adjacency import UNLISTED, Adjacency
 from .arrays import with_room
@@ -31,9 +31,7 @@ class Atlas:
         return Adjacency(self._start[:size], self._stop[:size], self._target[: self._edges])
 
     def expand(self, v: int) -> None:
-        """List the neighbours of v, without loops or repeats."""
         listed = dict.fromkeys(map(self.number, self.graph.neighbors(self.vertices[v])))
-        listed.pop(v, None)
         self._check_symmetry(v, listed)
         start, self._edges = self._edges, self._edges + len(listed)
         self._target = with_room(self._target, self._edges, 0)
@@ -42,30 +40,15 @@ class Atlas:
         starts[v], stops[v] = start, self._edges
 
     def distance_to(self, v: int) -> int:
-        """From the centre, by a search that lists whatever it has to."""
-        if distance := getattr(self.graph, "distance", None):
-            return int(distance(self.vertices[0], self.vertices[v]))
-        d, inner, shell = 0, set(), {0}
-        while v not in shell:
-            for w in shell - self._lists.keys():
-                self.expand(w)
-            d, inner, shell = (
-                d + 1,
-                shell,
-                {u for w in shell for u in self._lists[w]} - shell - inner,
-            )
-        return d
+        return self.graph.distance(self.vertices[0], self.vertices[v])
 
     def number(self, label: Any) -> int:
-        try:
-            number = self._numbers.setdefault(label, len(self.vertices))
-        except TypeError:
-            raise InputError(f"the vertex {quoted(label)} must be hashable; use a tuple") from None
+        number = self._numbers.setdefault(label, len(self.vertices))
         if number == len(self.vertices):
             if number >= MAX_LISTED_VERTICES:
                 raise InputError(
                     f"this would list more than {MAX_LISTED_VERTICES:,} vertices of {self.graph}; "
-                    "use a smaller n, a stronger channel or a time limit, or give it a `distance`"
+                    "use a smaller n, a stronger channel or a time limit"
                 )
             self.vertices.append(label)
             self._listed_by.append(0)
@@ -76,10 +59,7 @@ class Atlas:
         earlier = [w for w in listed if w in self._lists]
         if len(earlier) != self._listed_by[v] or not all(v in self._lists[w] for w in earlier):
             w = next(w for w, theirs in self._lists.items() if (v in theirs) != (w in listed))
-            raise InputError(
-                f"only one of {quoted(self.vertices[v])} and {quoted(self.vertices[w])} lists the "
-                "other as a neighbour; the graph must be undirected"
-            )
+            raise one_sided(self.vertices[v], self.vertices[w])
         self._lists[v] = listed
         for w in listed:
             self._listed_by[w] += 1

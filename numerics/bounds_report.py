@@ -11,6 +11,7 @@ from ..theory import Channel, Evidence, InputError, Topology
 from ..theory.balls import enclose, sign, to_float
 from ..theory.errors import quoted
 from ..theory.inputs import Scalar
+from ..theory.parametric import Parametric
 from ..theory.stopping import error_level, limiting_constant
 from .lower_bound import Converse, Curve, mean_at_least
 from .paper_bounds import Stated, stated_bounds
@@ -91,7 +92,7 @@ class Bounds(Result):
     paper: tuple[PaperBound, ...]
     predictions: tuple[Prediction, ...]
     limit: Value | None
-    """Where balls grow like t^l, the limit of both values over (log n)^(1/(l+1))."""
+    """Where balls grow like t^l, the limit of the values over (log n)^(1/(l+1))."""
     notes: tuple[str, ...]
     evidence: Evidence
 
@@ -130,8 +131,8 @@ class Bounds(Result):
             if self.limit:
                 power = f"(log n)^(1/{self.topology.f.lead.degree})"
                 notes.append(
-                    f"As n grows, both values over {power} tend to {self.limit} "
-                    f"({self.limit.evidence})."
+                    f"As n grows, the Bayes value over {power} tends to {self.limit} "
+                    f"({self.limit.evidence}). So does the minimax value, unless there are twins."
                 )
             tables.append(Table("Predictions", ("term", "known", "value", "what"), rows, notes))
         if self.paper:
@@ -188,12 +189,15 @@ def bounds(
         for stated in stated_bounds(graph, law, size.log, level)
     ]
     predicted = predictions(graph, law) if law.has_rate_function else []
-    sharp = law.has_rate_function and bayes.upper is not None and graph.f.lead.rate == 1
+    sharp = law.has_rate_function and graph.f.lead.rate == 1
     notes = [
         f"The minimax value keeps the mean error at most {to_float(level):.6g}. T counts from 0."
     ]
-    if bayes.upper is None:
-        notes.append(f"No upper bounds: no lower bound on f_vu is proved for {graph}.")
+    if minimax.upper is None:
+        notes.append(
+            f"No upper bound on the minimax value: the lower bound on f_vu that is proved for "
+            f"{graph} is too small for this channel and alpha. `growth` looks for twins."
+        )
     if not certified:
         notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")
     return Bounds(
@@ -213,9 +217,24 @@ def bayes_bracket(graph: Topology, channel: Channel, size: Size) -> Bracket:
             f"bounds need a Bhattacharyya distance between {MIN_STRENGTH:g} and {MAX_STRENGTH:g}, "
             f"and {channel} is too {'weak' if strength < 1 else 'strong'}"
         )
+    _check_hypotheses(graph)
     with ctx.workprec(_BITS):
         problem = Problem(graph, channel, size)
         return Bracket.of(Converse(problem).bayes(), bayes_upper(problem))
+
+
+def _check_hypotheses(graph: Topology) -> None:
+    if graph.evidence is not Evidence.PROVED:
+        known = "fitted" if graph.sphere.fit else "known for its first terms only"
+        raise InputError(f"bounds need proved growth, and that of {graph} is {known}")
+    if not isinstance(graph, Parametric):
+        from ..theory.hypotheses import Survey
+
+        if (same := Survey(graph).same_f).evidence is not Evidence.PROVED:
+            raise InputError(
+                f"bounds need f to be the same at every vertex, and on {graph} that is "
+                f"{same.evidence}: {same.reason}"
+            )
 
 
 def _planning(graph: Topology, curve: Curve, procedure: Procedure | None) -> dict[str, Bracket]:

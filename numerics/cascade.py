@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from ..theory import Lattice, RegularTree
 from . import lanes
 from .arrays import Floats, Integers, Scores, scratch
+from .explored_geometry import ExploredGeometry
 from .geometry import Geometry
-from .graph_geometry import ExploredGeometry, GraphGeometry
+from .graph_geometry import GraphGeometry
 from .graphs import ErdosRenyi, FiniteGraph
 from .lattice_geometry import LatticeGeometry
 from .memory import afford

@@ -2,14 +2,14 @@
 
 import csv
 import re
-import unicodedata
 from pathlib import Path
 
 from ..theory import InputError
 from ..theory.errors import quoted
+from .files import read_text
 from .graphs import FiniteGraph
 
-MAX_BYTES = 10**9
+MAX_MEGABYTES = 1000
 _HEADER = re.compile(
     r"(source|target|from|to|src|dst|dest|destination|head|tail|node|vertex|id)"
     r"([ _-]?(node|id|[12ab]))*",
@@ -19,14 +19,7 @@ _HEADER = re.compile(
 
 def read_edge_list(path: Path) -> FiniteGraph:
     """Labels are kept as text. Any line that is not plainly one edge is refused."""
-    try:
-        if not path.is_file() or path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{quoted(path)} must be an existing file of at most 1 GB")
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {quoted(path)}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{quoted(path)} is not UTF-8 text; save it as UTF-8") from None
+    text = read_text(path, MAX_MEGABYTES)
     lines = [
         (number, line.strip())
         for number, line in enumerate(text.split("\n"), 1)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
-from ..theory import Channel, Lattice, RegularTree
+from ..theory import Channel, Lattice, RegularTree, Undecided
 from ..theory.balls import to_float
 from .cascade import BATCH_CELLS
 from .graphs import ErdosRenyi, FiniteGraph
@@ -14,6 +14,7 @@ from .signals import Sampler
 from .thresholds import Design
 
 _ROUND_WORK = 100
+_LISTING_WORK = 20  # in Python, shared among a few hundred trials
 _BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
 
 
@@ -27,7 +28,7 @@ class Effort:
     trace: int = -1
 
     def rounds(self, n: int) -> int:
-        """On a tree or a lattice: the rule must find the source's region, and then its vertex."""
+        """On a topology: the rule must find the source's region, and then its vertex."""
         B, design = to_float(self.channel.bhattacharyya), self.design
         # KL is about four times the Bhattacharyya distance on the weak channels that matter here.
         region, vertex = math.log(n) / (4 * B), (3 if n > 3 else 0) / (8 * B)
@@ -39,7 +40,7 @@ class Effort:
         last = min(self.max_time, self.max_time if design.horizon is None else design.horizon)
 
         def enough(t: int) -> bool:
-            return f(t) >= region and f1(t) >= vertex
+            return f(t) >= region and (self.graph.f1.is_bounded or f1(t) >= vertex)
 
         high = next(t for t in (2**i for i in range(64)) if t >= last or enough(t))
         return max(bisect_left(range(min(high, last)), True, key=enough), self.trace) + 2
@@ -57,6 +58,15 @@ class Effort:
             return min(2 * draws + _ROUND_WORK * t, 1e300)
         lines = n * graph.f1.integer_at(t) // 5
         return min((2 * n + _ROUND_WORK + 3 * self._cells(n, t)) * t + lines, 1e300)
+
+    def work_by_growth(self, n: int) -> float:
+        """The same on any topology whose growth is at hand. Listing a vertex counts as well."""
+        try:
+            t = self.rounds(n) - 1
+            cells = self.graph.ball.integer_at(self.graph.r(max(n - 1, 1)) + 1 + t)
+            return min(n * self.graph.f.integer_at(t) + (4 * t + _LISTING_WORK) * cells, 1e300)
+        except Undecided:
+            return math.inf
 
     def bytes_needed(self, n: int) -> float:
         """For one worker: a batch of modest size, or a single trial if that is larger."""

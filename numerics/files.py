@@ -1,13 +1,25 @@
-"""Writing a file whole or not at all."""
+"""Reading a text file, and writing a file whole or not at all."""
 
 import os
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..theory import InputError
 from ..theory.errors import quoted
+
+
+def read_text(path: Path, megabytes: int) -> str:
+    try:
+        if not path.is_file() or path.stat().st_size > megabytes * 10**6:
+            raise InputError(f"{quoted(path)} must be an existing file of at most {megabytes:,} MB")
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {quoted(path)}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{quoted(path)} is not UTF-8 text; save it as UTF-8") from None
 
 
 @contextmanager

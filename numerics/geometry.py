@@ -76,7 +76,8 @@ class Geometry(ABC):
     def risks(self, weights: Floats, limit: float) -> Floats:
         """Each candidate's mean distance from a vertex drawn in proportion to the weights.
 
-        A risk above `limit` may be given as infinite. May overwrite the weights.
+        A risk above `limit` may be given as any larger number. So may the only least risk, as long
+        as it stays below a finite limit. May overwrite the weights.
         """
 
     @abstractmethod

@@ -7,7 +7,6 @@ is formed: balls are searched 64 at a time, and risks are computed only where th
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,8 @@ from numba import njit, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..theory import InputError
 from .adjacency import Adjacency, induced, search
 from .arrays import Floats, Integers, Scores
-from .atlas import Atlas
 from .geometry import Cells, Geometry
 
 _REMEMBERED_DISTANCES = 1 << 24
@@ -91,8 +88,13 @@ class GraphGeometry(Geometry):
         hopeful = 2 - nearby <= limit + 1e-9
         risks = np.full_like(weights, np.inf)
         for v in np.flatnonzero(hopeful.any(axis=1)).tolist():
-            _risks_of(self._distances_from(v), weights, np.flatnonzero(hopeful[v]), risks[v])
+            self._fill_risks(v, weights, np.flatnonzero(hopeful[v]), limit, risks[v])
         return risks
+
+    def _fill_risks(
+        self, v: int, weights: Floats, lanes: Integers, limit: float, out: Floats
+    ) -> None:
+        _risks_of(self._distances_from(v), weights, lanes, out)
 
     def distances(self, u: Integers, v: Integers) -> Integers:
         found = np.zeros(len(u), np.int64)
@@ -106,46 +108,6 @@ class GraphGeometry(Geometry):
 
     def _search_from(self, v: int) -> NDArray[np.int32]:
         return search(self._graph, v)[1][: self.n].astype(np.int32)
-
-
-class ExploredGeometry(GraphGeometry):
-    """A graph that lists neighbours, explored one shell at a time as the cascade needs."""
-
-    def __init__(self, graph: Any, n: int) -> None:
-        self._atlas, self._lock, self._balls = Atlas(graph), RLock(), [1]
-        while self._balls[-1] < n:
-            self._grow()
-            if self._balls[-1] == self._balls[-2]:
-                raise InputError(f"{graph} has {self._balls[-1]:,} vertices, fewer than n = {n:,}")
-        super().__init__(self._graph if n > 1 else self._atlas.adjacency, n, self._balls)
-
-    def _within(self, depth: int) -> tuple[Adjacency, int]:
-        with self._lock:
-            while len(self._balls) <= depth:
-                self._grow()
-            return self._graph, self._balls[depth]
-
-    def _grow(self) -> None:
-        *_, middle, outer = 0, *self._balls
-        for v in range(middle, outer):
-            self._atlas.expand(v)
-        # Other threads keep searching the old arrays, which must not change under them.
-        start, stop, target = self._atlas.adjacency
-        self._graph = Adjacency(start.copy(), stop.copy(), target)
-        self._balls.append(len(start))
-
-    def _search_from(self, v: int) -> NDArray[np.int32]:
-        labels = self._atlas.vertices
-        if distance := getattr(self._atlas.graph, "distance", None):
-            return np.array([distance(labels[v], u) for u in labels[: self.n]], np.int32)
-        # A path that the search misses leaves the explored part, which makes it this long at least.
-        depths = np.searchsorted(self._balls[: self.radius + 1], np.arange(self.n), side="right")
-        outside = self.radius + 1
-        while True:
-            found = search(self._within(outside)[0], v)[1][: self.n]
-            if (found <= 2 * outside - depths[v] - depths).all():
-                return found.astype(np.int32)
-            outside += 1 + outside // 16
 
 
 @njit(cache=True, nogil=True)

@@ -1,10 +1,10 @@
-"""Graphs that can be simulated but have no formulas: finite, random, or given by a function."""
+"""Graphs that can be simulated but have no formulas: finite or random."""
 
 import copy
 import hashlib
 import itertools
 import numbers
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from ..theory import InputError, Lattice, RegularTree
+from ..theory import InputError, Lattice, RegularTree, SmallGraph, Topology
 from ..theory.balls import sign, to_float
 from ..theory.errors import quoted
 from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
-from ..theory.topology import numeric
+from ..theory.parametric import numeric
 from .adjacency import Adjacency, from_edges, largest_component, random_graph, search
 from .arrays import Integers
 from .atlas import Atlas
-from .spellings import spelled_graph
+from .spellings import as_vertex, spelled_graph
 
 _CENTER_SEARCHES = 32
 
@@ -133,23 +133,6 @@ class ErdosRenyi:
         return size * (100 + 30 * self.mean_degree)
 
 
-@dataclass(frozen=True)
-class ImplicitGraph:
-    """Any locally finite graph, explored from `center` as far as a simulation needs.
-
-    `neighbors(v)` lists v's neighbours, always in the same order. `distance(u, v)` is optional, and
-    saves a wide search on a graph that grows exponentially.
-    """
-
-    center: Hashable
-    neighbors: Callable[[Any], Iterable[Any]]
-    distance: Callable[[Any, Any], int] | None = None
-    name: str = "implicit graph"
-
-    def __str__(self) -> str:
-        return self.name
-
-
 def label_order(label: Any) -> tuple[int, Any]:
     """Numbers by value, then text, then tuples by their parts, then anything else by its repr."""
     if isinstance(label, int | numbers.Real):
@@ -167,13 +150,17 @@ def as_graph(topology: Any, vertex: Hashable | None = None) -> Any:
     graph = spelled_graph(topology) if isinstance(topology, str | Path) else topology
     if isinstance(graph, RegularTree | Lattice):
         numeric(graph.degree if isinstance(graph, RegularTree) else graph.dimension)
-    elif not isinstance(graph, ErdosRenyi | FiniteGraph) and not hasattr(graph, "center"):
+    elif isinstance(graph, SmallGraph):
+        graph = FiniteGraph(
+            [(v, w) for v in graph.vertices for w in graph.neighbors(v)], str(graph)
+        )
+    elif not isinstance(graph, ErdosRenyi | FiniteGraph | Topology):
         graph = FiniteGraph(graph)
     if vertex is None:
         return graph
-    if not isinstance(graph, FiniteGraph):
-        raise InputError(f"a vertex can be chosen on a finite graph, and not on {graph}")
-    return graph.around(vertex)
+    if isinstance(graph, ErdosRenyi):
+        raise InputError(f"{graph} is drawn anew for each trial, so no vertex can be chosen on it")
+    return graph.around(as_vertex(graph, vertex) if isinstance(graph, Topology) else vertex)
 
 
 def has_formulas(graph: Any) -> bool:

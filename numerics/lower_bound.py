@@ -86,7 +86,7 @@ class Converse:
         """P(T > t), since by then the source must be told from a neighbour."""
         if not alpha < 0.5:
             return arb(0)
-        signals, pair = self.problem.graph.f1.integer_at(t), self.problem.pair
+        signals, pair = self.problem.largest_f1(t), self.problem.pair
         room = -alpha.log()
         return most(_best_escape(lambda log_g: pair.overlap(signals, log_g + room)) - alpha)
 

@@ -20,7 +20,7 @@ from .values import certify
 
 @dataclass(frozen=True)
 class Prediction:
-    """F(coefficient * log n), or without a coefficient, the scale of Theorem 3.5."""
+    """F(coefficient * log n), or without a coefficient, the scale of F(log n)."""
 
     key: str
     label: str
@@ -43,7 +43,10 @@ class Prediction:
     def curve(self, log_ns: list[float]) -> list[float]:
         """Floats at each value of log n, for a plot."""
         if self.coefficient is None:
-            return [float(self._scale(sp.Float(log_n))) for log_n in log_ns]
+            lead, log_rate = self.F.sequence.lead, math.log(to_float(self.F.sequence.lead.rate))
+            return [
+                math.log(L) / log_rate if log_rate else L ** (1 / int(lead.degree)) for L in log_ns
+            ]
         coefficient = to_float(self.coefficient)
         if coefficient > 1e250:
             raise InputError("this channel's stopping times are too large to plot")
@@ -57,10 +60,17 @@ class Prediction:
 
 def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
     """The predictions for a topology and a channel without symbols."""
-    F = topology.F
-    refined = Prediction("refined", "F(log n / KL(Q1||Q0))", "heuristic", F, 1 / channel.kl_10)
+    F, basis = topology.F, ", from a fitted f" * bool(topology.f.fit)
+    if topology.f.known is not None:
+        return []
+    refined = Prediction(
+        "refined", "F(log n / KL(Q1||Q0))", f"heuristic{basis}", F, 1 / channel.kl_10
+    )
     if not isinstance(topology, RegularTree | Lattice):
-        return [refined]
+        lead = F.sequence.lead
+        rate = certify(lead.rate, 4)
+        scale = f"(log n)^(1/{lead.degree})" if lead.rate == 1 else f"log log n / log {rate}"
+        return [refined, Prediction("first_order", scale, f"Conjecture 3.7's order{basis}", F)]
     if isinstance(topology, RegularTree):
         scale, sense = f"log log n / log {topology.degree - 1}", "first-order term"
         a1, a1_name = channel.a1(topology.degree), "a_1"

@@ -10,11 +10,13 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from ..theory import Channel, InputError, Topology
+from ..theory import Channel, Evidence, InputError, Topology
 from ..theory.balls import enclose, floor, sign
 from ..theory.errors import quoted
 from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
+from ..theory.sequence import GrowthSequence
+from ..theory.topology import Symmetric
 from .channel_walks import walks_of
 from .report import short
 
@@ -52,13 +54,25 @@ class Size:
 
 
 class Problem:
-    """V_n on a vertex-transitive graph, and a channel. Use it at one working precision."""
+    """V_n on a graph with one f at all vertices, and a channel. Use it at one precision."""
 
     def __init__(self, graph: Topology, channel: Channel, size: Size) -> None:
         self.graph, self.size = graph, size
         self.walk, self.pair = walks_of(channel)
         self.n = enclose(size.log).exp() + arb(0, 1) if size.n is None else arb(size.n)
         self.f, self.ball = graph.f.integer_at, graph.ball.enclose_at
+
+    def largest_f1(self, t: int) -> int:
+        """No edge has a larger f1(t)."""
+        return max(sequence.integer_at(t) for sequence in self._f1_bounds)
+
+    @cached_property
+    def _f1_bounds(self) -> list[GrowthSequence]:
+        graph = self.graph
+        if isinstance(graph, Symmetric):
+            return [graph.f1]
+        found = (graph.f_between(*edge) for edge in graph.edge_classes)
+        return [f1 if f1.evidence is Evidence.PROVED else graph.f for f1 in found]
 
     @cached_property
     def radius(self) -> arb:

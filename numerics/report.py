@@ -15,6 +15,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 WIDTH = 100
@@ -37,14 +38,14 @@ class Table:
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        lines = [[_text(cell) for cell in row] for row in (self.header, *self.rows)]
+        lines = [[_printable(_text(cell)) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         notes = [
-            textwrap.fill(note, WIDTH, initial_indent="  ", subsequent_indent="  ")
+            textwrap.fill(_printable(note), WIDTH, initial_indent="  ", subsequent_indent="  ")
             for note in self.notes
         ]
-        return "\n".join([self.title, *(body if self.rows else []), *notes])
+        return "\n".join([_printable(self.title), *(body if self.rows else []), *notes])
 
     def html(self) -> str:
         def row(cells: Sequence[Any], tag: str) -> str:
@@ -103,6 +104,25 @@ def short(n: int) -> str:
     return f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{len(text) - 1}"
 
 
+def is_brief(formula: Any) -> bool:
+    import sympy as sp
+
+    nodes = islice(sp.preorder_traversal(formula), WIDTH + 1)  # Printing a huge one takes seconds.
+    return len(list(nodes)) <= WIDTH and len(str(formula)) <= 1.5 * WIDTH
+
+
+def brief(formula: Any) -> Any:
+    return formula if is_brief(formula) else "(long: in JSON)"
+
+
+def named_rate(formula: Any, sequence: Any) -> Any:
+    """With rho for the sequence's rate of growth, where that has no radicals."""
+    import sympy as sp
+
+    roots = () if sequence.known else sequence.lead.rate.atoms(sp.CRootOf)
+    return formula.xreplace(dict.fromkeys(roots, sp.Symbol("rho"))) if roots else formula
+
+
 def plus_minus(mean: float | None, error: float | None) -> str:
     """An estimate, to the second digit of its standard error."""
     if mean is None or error is None:
@@ -142,6 +162,11 @@ def _json_value(value: Any) -> Any:
 
 def _text(cell: Any) -> str:
     return "".join(map(_text, cell)) if isinstance(cell, tuple) else str(cell)
+
+
+def _printable(text: str) -> str:
+    """A user's label must not steer the terminal."""
+    return text if text.isprintable() else repr(text)[1:-1]
 
 
 def _latex(cell: Any) -> str:

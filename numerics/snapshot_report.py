@@ -17,6 +17,7 @@ from .memory import workers_that_fit
 from .report import Result, Table, plus_minus, proportion, short
 from .runner import MAX_SEED, Plan, Run, histogram, mean_and_error, run_notes, run_trials
 from .snapshots import Spreads, Urns
+from .spellings import as_vertex
 from .spreading import infect
 
 MAX_SEARCHED = 200_000
@@ -104,7 +105,9 @@ def spread(
         order = infect(graph.adjacency, source, size, rng)
     else:
         size, atlas = whole_number(n, "n", 1, MAX_LISTED_VERTICES), Atlas(graph)
-        order = infect(atlas, 0 if vertex is None else atlas.number(vertex), size, rng)
+        order = infect(
+            atlas, 0 if vertex is None else atlas.number(as_vertex(graph, vertex)), size, rng
+        )
         labels = atlas.vertices
     if len(order) < size:
         raise InputError(f"the source's component has {len(order):,} vertices, fewer than {size:,}")

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import difflib
 import os
+import re
+from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,25 @@ from typing import Any
 from .. import theory
 from ..theory.errors import InputError, quoted
 
-_TOPOLOGIES = {"tree": ("RegularTree", "K"), "lattice": ("Lattice", "L")}
+MAX_LENGTH, MAX_NESTING = 1000, 10
+_TOPOLOGIES = {
+    "tree": ("RegularTree", "K"),
+    "lattice": ("Lattice", "L"),
+    "net": ("net", "NAME"),
+    "hyperbolic": ("Hyperbolic", "P,Q"),
+    "biregular": ("biregular_tree", "A,B"),
+    "group": ("group", "NAME"),
+    "complete": ("complete_graph", "N"),
+    "cycle": ("cycle_graph", "N"),
+    "path": ("path_graph", "N"),
+}
+# From the loosest to the tightest.
+_PRODUCTS = {
+    "Cartesian": r"\s+[xX]\s+|\s*[\u00d7\u25a1]\s*",
+    "Strong": r"\s+(?i:strong)\s+|\s*\u22a0\s*",
+    "FreeProduct": r"\s*\*\s*(?=\(?\w+:)|\s+\*\s+",
+}
+_NET_FILES = (".arc", ".cgd")
 _CHANNELS = {
     "testing": ("NoisyTesting", "P,EPS"),
     "bernoulli": ("Bernoulli", "P0,P1"),
@@ -22,28 +43,90 @@ _CHANNELS = {
 }
 
 
-def as_topology(spelling: theory.Topology | str) -> theory.Topology:
-    """The topology that a spelling such as "tree:3" or "lattice:l" names."""
-    if isinstance(spelling, theory.Topology):
-        return spelling
-    if not isinstance(spelling, str) or _kind(spelling) == "er" or os.path.isfile(spelling):
+def as_topology(
+    spelling: theory.Topology | str | Path,
+    *,
+    net: str | None = None,
+    vertex: Any = None,
+    budget: theory.Budget | None = None,
+) -> theory.Topology:
+    """The topology that a spelling such as "tree:3", "net:kagome x lattice:1" or a file names.
+
+    `net` picks a record of a file, `vertex` is the centre, and `budget` limits the searches.
+    """
+    graph = spelled_graph(spelling, net) if isinstance(spelling, str | Path) else spelling
+    if not isinstance(graph, theory.Topology) or isinstance(graph, theory.SmallGraph):
         raise InputError(
             f"{quoted(spelling)} has no formulas, so only simulate, snapshot and sweep take it"
         )
-    return _build(spelling, "topology", _TOPOLOGIES)
+    graph = graph if budget is None else graph.within(budget)
+    return graph if vertex is None else graph.around(as_vertex(graph, vertex))
 
 
-def spelled_graph(spelling: str | Path) -> Any:
+def as_vertex(graph: theory.Topology, value: Any) -> Any:
+    """Text such as "2,0,1" stands for that tuple."""
+    if isinstance(value, str) and not isinstance(graph.center, str) and len(value) <= MAX_LENGTH:
+        try:
+            value = ast.literal_eval(value.strip())
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            label, *cell = value.split(",")
+            if cell and all(re.fullmatch(r"\s*-?[0-9]+\s*", a) for a in cell):
+                value = (label.strip(), *map(int, cell))
+    return graph.vertex(value)
+
+
+def spelled_graph(spelling: str | Path, net: str | None = None) -> Any:
     """The same for a simulation, which also takes "er:2000,5" and the name of an edge list."""
-    if (
-        isinstance(spelling, Path)
-        or (":" not in spelling and "." in spelling)
-        or os.path.isfile(spelling)
-    ):
-        from .edge_list import read_edge_list
+    if isinstance(spelling, str) and len(spelling) > MAX_LENGTH:
+        raise InputError(f"a topology's spelling may have {MAX_LENGTH:,} characters at most")
+    if net is not None and not any(suffix in str(spelling).lower() for suffix in _NET_FILES):
+        raise InputError(f"--net picks a record of an .arc or .cgd file, not of {quoted(spelling)}")
+    return _read(spelling, net, 0)
 
-        return read_edge_list(Path(spelling))
-    return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
+
+def _read(spelling: str | Path, net: str | None, depth: int) -> Any:
+    if depth > MAX_NESTING:
+        raise InputError(f"a topology may be nested {MAX_NESTING} deep at most")
+    if isinstance(spelling, str) and not os.path.isfile(spelling):
+        spelling = spelling.strip()
+        outside = _outside_brackets(spelling)
+        for product, sign in _PRODUCTS.items():
+            if cuts := [m for m in re.finditer(sign, spelling) if outside[m.start()]]:
+                ends = [0, *(end for cut in cuts for end in cut.span()), len(spelling)]
+                parts = (spelling[a:b] for a, b in zip(ends[::2], ends[1::2], strict=True))
+                return _product(product, [_read(part, net, depth + 1) for part in parts])
+        if spelling[:1] + spelling[-1:] == "()" and not any(outside):
+            return _read(spelling[1:-1], net, depth + 1)
+        if not os.path.isfile(spelling) and (":" in spelling or "." not in spelling):
+            return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
+    if Path(spelling).suffix.lower() in _NET_FILES:
+        from .net_files import read_net
+
+        return read_net(Path(spelling), net)
+    from .edge_list import read_edge_list
+
+    return read_edge_list(Path(spelling))
+
+
+def _outside_brackets(text: str) -> list[bool]:
+    depth, outside = 0, []
+    for letter in text:
+        depth += letter == "("
+        outside.append(depth == 0)
+        depth -= letter == ")"
+    return outside
+
+
+def _product(kind: str, factors: list[Any]) -> theory.Topology:
+    for i, factor in enumerate(factors):
+        if not isinstance(factor, theory.Topology):
+            if not hasattr(factor, "vertices"):
+                raise InputError(f"{factor} is a law and not one graph, so it cannot be a factor")
+            edges = [(v, w) for v in factor.vertices for w in [v, *factor.neighbors(v)]]
+            factors[i] = theory.SmallGraph(edges, factor.name)
+    if kind == "Strong":
+        return reduce(theory.Strong, factors)
+    return getattr(theory, kind)(*factors)
 
 
 def as_channel(spelling: theory.Channel | str) -> theory.Channel:

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 
 from flint import arb
 
@@ -18,7 +18,6 @@ from .problem import Problem, telling_times
 from .walks import NEGLIGIBLE, Errors, least
 
 _CLASSES_EACH_DOUBLING = 4
-_LATEST = 2**120
 _OFF_THE_ATOMS = 1e-9
 _PRICE_STEPS = 12
 
@@ -38,12 +37,11 @@ class Procedure:
         return least(sum(steps, arb(h(0))))
 
 
-def bayes_upper(problem: Problem) -> arb | None:
-    """An upper bound on the optimal Bayes value, if the topology bounds f_vu."""
+def bayes_upper(problem: Problem) -> arb:
+    """An upper bound on the optimal Bayes value."""
     best, tolerance, worse = arb.pos_inf(), 0, 0
     while worse < 2 and tolerance <= problem.diameter and tolerance < best:
-        if (found := Looks(problem, tolerance, arb(NEGLIGIBLE)).procedure(0.0)) is None:
-            return None
+        found = Looks(problem, tolerance, arb(NEGLIGIBLE)).procedure(0.0)
         # A tolerance that adds most of itself to the cost has bought nothing.
         worse = worse + 1 if tolerance / 3 < found.cost - best < 2 * tolerance else 0
         best, tolerance = least(best, found.cost), max(tolerance + 1, 3 * tolerance // 2)
@@ -53,16 +51,17 @@ def bayes_upper(problem: Problem) -> arb | None:
 
 
 def minimax_upper(problem: Problem, alpha: arb) -> Procedure | None:
-    """A quick procedure whose mean error is at most alpha, from every source."""
+    """A quick procedure whose mean error is at most alpha, from every source, if one is found."""
     if alpha >= problem.radius:
         return Procedure({0: arb(0)}, problem.radius, problem.radius)
     tolerance = int((alpha / 2).lower().floor().fmpz())
     looks = Looks(problem, tolerance, (alpha - tolerance) * NEGLIGIBLE)
+    if not tolerance + looks.error_of_likeliest(looks.horizon) < alpha:
+        return None
     # The error falls about as fast as its price rises. Close in on the price that just meets alpha.
     log_price, cheap, dear, best = -float((alpha - tolerance).log()), -math.inf, math.inf, None
     for step in range(10 * _PRICE_STEPS):
-        if (found := looks.procedure(log_price)) is None:
-            return None
+        found = looks.procedure(log_price)
         if found.error <= alpha:
             best, dear = min(best or found, found, key=Procedure.mean_at_most), log_price
         else:
@@ -84,15 +83,13 @@ class Looks:
         self._rivals = cache(lambda t: list(self._near_rivals(t)))
         self.horizon = self._first_horizon(error_at_horizon)
 
-    def procedure(self, log_price: float) -> Procedure | None:
-        if self.horizon is None:
-            return None
+    def procedure(self, log_price: float) -> Procedure:
         price = arb(log_price).exp()
         look = cache(lambda t, wait: self.look(t, price / wait))
         # Late looks are spread out, by about this much.
         times = telling_times(lambda t: least(look(t, 1 + t // 256).total, arb(1)), self.horizon)
         running, miss = {}, arb(1)
-        error = self.tolerance + self._error_of_likeliest(self.horizon)
+        error = self.tolerance + self.error_of_likeliest(self.horizon)
         cost = price * error
         for t, later in pairwise(times):
             wait = later - t
@@ -108,10 +105,10 @@ class Looks:
     def look(self, t: int, price: arb) -> Errors:
         """The chance that the source fails at t, and the priced error of another that passes."""
         found = self._far_test(t, price)
-        for count, distance, signals in self._rivals(t):
+        for rivals, distance, signals in self._rivals(t):
             if not found.total < 1:
                 break
-            found = _add(found, count, self._duel(signals, price * (distance - self.tolerance)))
+            found = _add(found, rivals, self._duel(signals, price * (distance - self.tolerance)))
         return Errors(*(least(part, found.total) for part in found))
 
     def _duel(self, signals: int, stake: arb) -> Errors:
@@ -146,31 +143,30 @@ class Looks:
         while low <= last:
             high = min(low + (low - self.tolerance) // _CLASSES_EACH_DOUBLING, last)
             signals = problem.graph.least_f_vu(low, t)
-            assert signals is not None
             yield (problem.n - 1).min(ball(high) - ball(low - 1)), high, signals
             low = high + 1
 
-    def _error_of_likeliest(self, t: int) -> arb:
+    def error_of_likeliest(self, t: int, near: bool = True) -> arb:
         """The mean error beyond the tolerance, by Bhattacharyya's bound for each rival."""
         problem, rate = self.problem, self.problem.pair.tilt(0.5).psi
         far = (problem.n, problem.diameter, problem.f(t))
-        rivals = self._rivals(t) + [far] * (problem.diameter > max(2 * t, self.tolerance))
+        rivals = [far] * (problem.diameter > max(2 * t, self.tolerance))
+        rivals += self._rivals(t) if near else []
         return sum((n * (d - self.tolerance) * (m * rate).exp() for n, d, m in rivals), arb(0))
 
-    def _first_horizon(self, error: arb) -> int | None:
-        if self.problem.graph.least_f_vu(1, 0) is None:
-            return None
-        late = 1
-        while not self._error_of_likeliest(late) < error:
-            if (late := 2 * late) > _LATEST:
-                return None
+    def _first_horizon(self, error: arb) -> int:
+        def suffices(t: int) -> bool:
+            # Once the bound on f_vu has settled, waiting helps against distant rivals only.
+            return self.error_of_likeliest(t, t < self.problem.graph.least_f_vu_settles) < error
+
+        late = next(t for t in (2**i for i in count()) if suffices(t))
         # Near the first such time is near enough.
         times = range(late // 2, late + 1, max(late // 64, 1))
-        return times[bisect_left(times, True, key=lambda t: self._error_of_likeliest(t) < error)]
+        return times[bisect_left(times, True, key=suffices)]
 
 
-def _add(errors: Errors, count: arb, more: Errors) -> Errors:
-    return Errors(*(a + count * b for a, b in zip(errors, more, strict=True)))
+def _add(errors: Errors, times: arb, more: Errors) -> Errors:
+    return Errors(*(a + times * b for a, b in zip(errors, more, strict=True)))
 
 
 def _above(level: arb) -> arb:

@@ -1,6 +1,7 @@
 import itertools
 import json
 import math
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 
@@ -19,8 +20,16 @@ from cascadelab.numerics import as_channel, as_topology, bounds, simulate
 from cascadelab.numerics.lower_bound import Converse
 from cascadelab.numerics.problem import Problem, Size
 from cascadelab.numerics.upper_bound import Looks
-from cascadelab.theory import Densities, InputError, Lattice, RegularTree, Topology
-from cascadelab.theory.generating import GeneratingFunction, x
+from cascadelab.theory import (
+    Budget,
+    Densities,
+    InputError,
+    Lattice,
+    RegularTree,
+    group,
+    net,
+    overlaps,
+)
 
 CHANNELS = ["gaussian:0,1", "testing:0.5,0.1"]
 
@@ -200,30 +209,49 @@ def test_the_least_f_vu_is_a_minorant(graph, patch):
         assert graph.least_f_vu(d, t) == true or (d > 1 and graph in (Lattice(2), Lattice(3)))
 
 
-class Bcc(Topology):
-    center = (0, 0, 0)
-
-    def neighbors(self, v):
-        return [tuple(np.add(v, step)) for step in itertools.product((1, -1), repeat=3)]
-
-    def distance(self, u, v):
-        return max(abs(a - b) for a, b in zip(u, v, strict=True))
-
-    def _spheres(self):
-        return GeneratingFunction((1 + x) * (1 + 4 * x + x**2), {1: 3})
-
-    def _pair_spheres(self, separation):
-        return GeneratingFunction(2 + 8 * x + 2 * x**2, {1: 3})
+def test_f1_is_no_minorant_on_bcc():
+    bcc, cube = net("bcc"), list(itertools.product((1, -1), repeat=3))
+    points = [p for p in itertools.product(range(-7, 8), repeat=3) if len({a % 2 for a in p}) == 1]
+    patch = nx.Graph((p, tuple(np.add(p, step).tolist())) for p in points for step in cube)
+    assert bcc.f1.terms(3) == oracles.difference_sums(patch, (0, 0, 0), (1, 1, 1), 3)
+    second = oracles.difference_sums(patch, (0, 0, 0), (2, 0, 0), 4)
+    assert (bcc.f1(1), second[1]) == (8, 6)
+    assert [bcc.least_f_vu(1, t) for t in range(4)] == second
+    assert bounds(bcc, "gaussian:0,1", "1e100").bayes.ratio < 1.1
 
 
-def test_f1_is_no_minorant_on_bcc_so_the_lower_bound_stands_alone():
-    bcc = Bcc()
-    patch = nx.Graph((v, w) for v in bcc.candidates(400) for w in bcc.neighbors(v))
-    assert bcc.f1.terms(3) == oracles.difference_sums(patch, bcc.center, (1, 1, 1), 3)
-    assert (bcc.f1(1), oracles.difference_sums(patch, bcc.center, (2, 0, 0), 2)[1]) == (8, 6)
-    result = bounds(bcc, "gaussian:0,1", "1e100")
-    assert (result.bayes.upper, result.minimax.upper, result.limit) == (None, None, None)
-    assert result.bayes.lower > bcc.F(400) - 1 and "no lower bound on f_vu" in str(result)
+@pytest.mark.parametrize(
+    "topology", ["net:kagome", "net:4.8.8", "hyperbolic:7,3", "cycle:3 * complete:2"]
+)
+def test_the_searched_minorant_holds_where_the_search_ends(topology, monkeypatch):
+    monkeypatch.setattr(overlaps, "_SEARCHED", 40)
+    graph = as_topology(topology)
+    patch = nx.Graph((v, w) for v in graph.candidates(1500) for w in graph.neighbors(v))
+    for u, d in nx.single_source_shortest_path_length(patch, graph.center, 7).items():
+        for t, size in enumerate(oracles.difference_sums(patch, graph.center, u, 6) * bool(d)):
+            assert all(graph.least_f_vu(nearer, t) <= size for nearer in range(1, d + 1))
+
+
+@pytest.mark.parametrize("topology", ["net:honeycomb", "net:4.6.12", "hyperbolic:5,4"])
+def test_the_bayes_rule_lies_in_the_bracket_on_other_topologies(topology):
+    run = simulate(topology, "testing:0.5,0.1", 500, trials=400)
+    found = bounds(topology, "testing:0.5,0.1", 500).bayes
+    assert found.lower < run.mean_cost < found.upper
+    assert bounds(topology, "testing:0.5,0.1", "1e1000").minimax.ratio < 1.02
+
+
+def test_one_graph_under_two_names_has_one_bracket():
+    ours, theirs = (bounds(name, "gaussian:0,1", "1e100") for name in ("net:square", "lattice:2"))
+    assert ours.bayes.lower == theirs.bayes.lower and ours.limit == replace(
+        theirs.limit, formula=ours.limit.formula
+    )
+    assert abs(ours.bayes.upper - theirs.bayes.upper) < 0.01
+
+
+def test_twins_leave_the_minimax_value_without_an_upper_bound():
+    result = bounds("lattice:2 strong complete:2", "gaussian:0,1", "1e100")
+    assert result.minimax.upper is None and "twins" in str(result)
+    assert result.bayes.ratio < 1.2
 
 
 @pytest.mark.parametrize("l", [1, 2, 3])
@@ -302,6 +330,8 @@ def test_quadrature_is_not_called_verified():
         ({"n": None, "log_n": "0.1"}, "log 2"),
         ({"alpha": 0}, "positive"),
         ({"topology": "tree:k"}, "numbers"),
+        ({"topology": "biregular:3,4"}, r"same at every vertex.*f.1. is 5"),
+        ({"topology": group("psl2z").within(Budget(1))}, "proved growth"),
         ({"channel": "gaussian:0,mu"}, "numbers"),
         ({"channel": "gaussian:0,1e-9"}, "too weak"),
     ],

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 import oracles
-from cascadelab.numerics import FiniteGraph, ImplicitGraph
-from cascadelab.numerics.graph_geometry import ExploredGeometry, GraphGeometry
+from cascadelab.numerics import FiniteGraph
+from cascadelab.numerics.explored_geometry import ExploredGeometry
+from cascadelab.numerics.graph_geometry import GraphGeometry
 from cascadelab.numerics.lattice_geometry import LatticeGeometry
 from cascadelab.numerics.tree_geometry import TreeGeometry
-from cascadelab.theory import InputError, Lattice, RegularTree
+from cascadelab.theory import ImplicitGraph, InputError, Lattice, RegularTree
 
 
 def check(geometry, graph, candidates, times):

@@ -12,9 +12,9 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from cascadelab.numerics import ImplicitGraph, simulate, snapshot, sweep, sweeping
+from cascadelab.numerics import simulate, snapshot, sweep, sweeping
 from cascadelab.numerics.runner import Plan, run_trials
-from cascadelab.theory import InputError, Lattice
+from cascadelab.theory import ImplicitGraph, InputError, Lattice
 
 
 def figures(result):

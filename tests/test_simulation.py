@@ -11,7 +11,6 @@ import oracles
 from cascadelab.numerics import (
     ErdosRenyi,
     FiniteGraph,
-    ImplicitGraph,
     as_channel,
     as_topology,
     cascade,
@@ -20,7 +19,7 @@ from cascadelab.numerics import (
 )
 from cascadelab.numerics.rules import Bayes, Msprt, Round, Threshold
 from cascadelab.numerics.simulation import CascadeStudy
-from cascadelab.theory import InputError, Lattice
+from cascadelab.theory import ImplicitGraph, InputError, Lattice
 
 SIGMAS = 4.5
 RULES = ["bayes", "msprt", "msprt-levels", "threshold"]
@@ -335,7 +334,7 @@ def test_a_job_too_large_names_a_size_that_fits(monkeypatch):
         ({"topology": KITE, "n": 3, "vertex": 9}, "not a vertex"),
         ({"topology": "er:100,200"}, "mean degree"),
         ({"topology": "er:1e9,50"}, "vertices up to"),
-        ({"vertex": 0}, "finite graph"),
+        ({"vertex": 0}, "no vertex can be chosen"),
         ({"channel": "testing:p,0.1"}, "needs numbers"),
         ({"channel": "gaussian:0,1e-9"}, "too weak"),
         ({"topology": Lattice(200), "n": "1e5"}, "memory"),

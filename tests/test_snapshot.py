@@ -8,13 +8,12 @@ import pytest
 import oracles
 from cascadelab.numerics import (
     FiniteGraph,
-    ImplicitGraph,
     distance_law,
     rumor_centrality,
     snapshot,
     spread,
 )
-from cascadelab.theory import InputError, Lattice, RegularTree
+from cascadelab.theory import ImplicitGraph, InputError, Lattice, RegularTree
 
 HOUSE = nx.Graph([*nx.house_graph().edges, (4, 5), (5, 6), (0, 7)])
 

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq, fmpz, fmpz_poly
 
 from .errors import InputError, Undecided, quoted
 from .precision import refine
@@ -83,6 +83,9 @@ def _enclose_node(expr: Any, known: dict[Any, arb]) -> arb:
         return _CONSTANTS[expr]()
     if hasattr(expr, "enclose"):
         return expr.enclose({key: ball for key, ball in known.items() if key.is_Symbol})
+    if isinstance(expr, sp.CRootOf):
+        root: Any = expr
+        return real_roots(fmpz_poly([int(a) for a in root.poly.all_coeffs()[::-1]]))[root.index]
     if expr.is_Piecewise:
         for value, condition in expr.args:
             if (holds := _holds(condition, known)) is not False:
@@ -91,6 +94,12 @@ def _enclose_node(expr: Any, known: dict[Any, arb]) -> arb:
     if expr.is_Symbol:
         raise InputError(f"a number is needed in place of the symbol {quoted(expr)}")
     raise InputError(f"cannot evaluate the function {quoted(expr.func.__name__)}")
+
+
+def real_roots(polynomial: fmpz_poly) -> list[arb]:
+    """In increasing order."""
+    roots = (root for root, _ in polynomial.complex_roots())
+    return sorted((root.real for root in roots if root.imag.is_zero()), key=arb.mid)
 
 
 def _holds(condition: Any, known: dict[Any, arb]) -> bool | None:

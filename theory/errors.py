@@ -1,5 +1,7 @@
 """The two ways in which the toolkit declines to answer."""
 
+from collections.abc import Collection
+
 
 class InputError(ValueError):
     """The input is malformed, outside the theory's hypotheses, or past a stated limit."""
@@ -16,3 +18,16 @@ def quoted(value: object) -> str:
     except ValueError:  # Python refuses to print integers of thousands of digits.
         return "a very long number"
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def unknown(
+    kind: str, name: str, names: Collection[str], shown: Collection[str] = ()
+) -> InputError:
+    """Suggest the nearest names, or else list some."""
+    import difflib
+
+    by_case = {known.lower(): known for known in names}
+    near = [by_case[key] for key in difflib.get_close_matches(name.lower()[:100], by_case)]
+    listed = near or list(shown or names)
+    advice = ", ".join(map(quoted, listed[:20])) + ", ..." * (len(listed) > 20)
+    return InputError(f"unknown {kind} {quoted(name)}; {'try' if near else 'there are'} {advice}")

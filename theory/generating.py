@@ -1,7 +1,8 @@
 """Generating functions P(x) / prod (1 - q x)^m, and their behaviour at each pole.
 
 The rates q and the orders m may hold symbols, and an order may be negative: the spheres of the
-l-dimensional lattice have order l at rate 1 and order -l at rate -1.
+l-dimensional lattice have order l at rate 1 and order -l at rate -1. Without symbols, `plain` hands
+the series to the faster `RationalSeries`.
 """
 
 from __future__ import annotations
@@ -14,13 +15,16 @@ from typing import Any
 
 import sympy as sp
 
+from .evidence import Evidence
+from .monomials import Monomial, t, x
+from .rational import RationalSeries
 from .series import product, unit_power
-
-x = sp.Symbol("x")
 
 
 class GeneratingFunction:
     """The series numerator(x) / prod (1 - rate * x) ** order, kept in lowest terms."""
+
+    evidence, fit = Evidence.PROVED, None
 
     def __init__(self, numerator: Any, orders: Mapping[Any, Any]) -> None:
         self.numerator: Any = sp.Poly(numerator, x)
@@ -54,9 +58,18 @@ class GeneratingFunction:
         return all(order.is_Integer for order in self.orders.values())
 
     @property
-    def denominator(self) -> Any:
+    def sides(self) -> tuple[list[Any], list[Any]]:
+        """The numerator's and the denominator's coefficients, lowest power first."""
         factors = (_factor(rate) ** int(order) for rate, order in self.orders.items())
-        return math.prod(factors, start=sp.Poly(1, x))
+        top, bottom = (
+            [int(c) if c.is_Integer else c for c in side.all_coeffs()[::-1]]
+            for side in (self.numerator, math.prod(factors, start=sp.Poly(1, x)))
+        )
+        return top, bottom
+
+    @property
+    def plain(self) -> GeneratingFunction | RationalSeries:
+        return self if self.symbols else RationalSeries(*self.sides)
 
     @cached_property
     def field(self) -> Any:
@@ -98,7 +111,51 @@ class GeneratingFunction:
                 terms = product(terms, unit_power(linear, self.field.convert(-order)))
         return terms
 
-    def at_pole(self, rate: Any, count: int) -> tuple[Any, list[Any]]:
+    @cached_property
+    def valid_from(self) -> int:
+        if not self.is_rational:
+            return 0
+        return max(0, self.numerator.degree() + 1 - int(sum(self.orders.values())))
+
+    @cached_property
+    def closed_form(self) -> Any:
+        if self.is_rational:
+            return sp.Add(*(monomial.expr for monomial in self.monomials()))
+        # A symbolic order arises only as P(x) (1 + x)^a / (1 - x)^m: convolve the two binomials.
+        j = sp.Symbol("j", integer=True, nonnegative=True)
+        a, m = -self.orders[sp.S.NegativeOne], self.orders[sp.S.One]
+        inner = sum(
+            p * sp.binomial(t - i - j + m - 1, t - i - j) for (i,), p in self.numerator.terms()
+        )
+        return sp.Sum(sp.binomial(a, j) * inner, (j, 0, t))
+
+    def monomials(self, count: int | None = None) -> list[Monomial]:
+        if self.is_rational:
+            return self._monomials[:count]
+        assert count is not None, "with a symbolic order the expansion never ends"
+        # Symmetry can cancel every second term.
+        return self._pole_monomials(sp.S.One, 2 * count)[:count]
+
+    @property
+    def dominant(self) -> list[Monomial]:
+        return self.monomials(1)
+
+    @cached_property
+    def _monomials(self) -> list[Monomial]:
+        # A symbolic rate, such as k - 1, exceeds the only other rate, which is 1.
+        rates = sorted(self.orders, key=lambda q: -q if q.is_number else -sp.oo)
+        return [m for q in rates for m in self._pole_monomials(q, int(self.orders[q]))]
+
+    def _pole_monomials(self, rate: Any, count: int) -> list[Monomial]:
+        order, (constant, series) = self.orders[rate], self._at_pole(rate, count)
+        constant /= sp.factorial(order - 1)
+        return [
+            Monomial(constant * sp.factor(self.field.to_sympy(a)), order - 1 - i, rate)
+            for i, a in enumerate(series)
+            if a
+        ]
+
+    def _at_pole(self, rate: Any, count: int) -> tuple[Any, list[Any]]:
         """Return c and `count` elements a_i of `field`, with a_0 = 1, such that the pole adds
 
             c / (m - 1)! * rate^t * (a_0 t^(m-1) + a_1 t^(m-2) + ...)

@@ -1,11 +1,13 @@
 """Inverses of increasing sequences: the integers F(z) and r_n, and the real inverse behind them.
 
-The real inverse solves closed_form(t) = z. F is its ceiling, and r_n is its floor.
+The real inverse solves closed_form(t) = z. F is its ceiling, and r_n is its floor. A closed form
+that oscillates has none.
 """
 
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -14,7 +16,7 @@ import sympy as sp
 from flint import arb, fmpz
 from sympy.functions.combinatorial.numbers import stirling
 
-from .balls import enclose, floor
+from .balls import floor, to_float
 from .errors import InputError
 from .expansion import Expansion
 from .formula import number
@@ -41,15 +43,29 @@ class Inverse:
         self.variable = sp.Symbol(self._argument, positive=True)
 
     def __repr__(self) -> str:
+        if self.sequence.known is not None or self.sequence.is_bounded:
+            return f"{self.name}, the inverse of {self.sequence}"
         return f"{self.name}({self.variable}) ~ {self.leading_term}  [{self.evidence}]"
 
     def __call__(self, z: Scalar) -> int:
         """The exact integer, for any real z."""
         return self._first_reaching(-floor(-number(z, "z")))
 
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether there is a real inverse."""
+        sequence = self.sequence
+        if sequence.series.symbols:
+            return True
+        if sequence.known is not None or sequence.is_bounded:
+            return False
+        return not any(monomial.oscillates for monomial in sequence.monomials())
+
     def real(self, z: Scalar) -> Any:
         """The real t at which the closed form equals z, as an expression for `certify`."""
         value, sequence = number(z, self._argument), self.sequence
+        if not self.is_smooth:
+            raise InputError(f"{sequence.name} has no smooth closed form, and so no real inverse")
         t = self._first_reaching(-floor(-value))
         if t >= sequence.valid_from and value == sequence.integer_at(t):
             return sp.Integer(t)
@@ -59,12 +75,14 @@ class Inverse:
                 f"{self.variable} = {sequence.name}({sequence.valid_from})"
             )
         s = sp.Dummy("t")
-        excess = sequence.closed_form.subs(sequence.variable, s) - value
+        excess = sp.Add(*(m.expr for m in sequence.monomials())).subs(sequence.variable, s) - value
         return Crossing(sp.Lambda(s, excess), t - 1, t)
 
     @cached_property
     def closed_form(self) -> Any | None:
         """The real inverse as a formula in `variable`, or None where it has no simple one."""
+        if not self._is_elementary:
+            return None
         z, lead = self.variable, self.sequence.lead
         if lead.rate == 1:
             if lead.degree not in (1, 2):
@@ -85,6 +103,8 @@ class Inverse:
     def leading_term(self) -> Any:
         """The term to which both the integer and the real inverse are asymptotic."""
         z, lead = self.variable, self.sequence.lead
+        if self.sequence.is_bounded:
+            return sp.oo
         if lead.rate == 1:
             return (z / lead.coefficient) ** (1 / lead.degree)
         return sp.log(z) / sp.log(lead.rate)
@@ -93,6 +113,8 @@ class Inverse:
         """The largest `terms` nonzero terms of the real inverse. Rounding it adds O(1)."""
         count = self.sequence.expansion_length(terms)
         exponential = self.sequence.lead.rate != 1
+        if not self._is_elementary:
+            return self._rough_expansion(count)
         expand = self._logarithmic_terms if exponential else self._power_terms
         # Symmetry cancels some terms: two in three on the plane.
         for length in (count + 2, 2 * count + 2, 3 * count + 6):
@@ -106,14 +128,36 @@ class Inverse:
                 break
         return Expansion(tuple(t for t, _ in kept[:count]), error, self.variable, self.evidence)
 
+    @cached_property
+    def _is_elementary(self) -> bool:
+        """Whether the closed form is a polynomial, or A q^t - B t - C."""
+        if not self.is_smooth or not self.sequence.series.is_rational:
+            return self.is_smooth
+        lead, *rest = self.sequence.monomials()
+        linear = lead.degree == 0 and all(m.degree <= 1 for m in rest)
+        return all(m.rate == 1 for m in rest) and (lead.rate == 1 or linear)
+
+    def _rough_expansion(self, count: int) -> Expansion:
+        """The integer inverse, as far as its rounding allows."""
+        z, lead, terms, error = self.variable, self.sequence.lead, [self.leading_term], sp.S.One
+        if lead.rate != 1 and lead.degree:
+            if count > 1:
+                terms.append(-lead.degree * sp.log(sp.log(z)) / sp.log(lead.rate))
+            else:
+                error = sp.log(sp.log(z))
+        return Expansion(tuple(terms), error, z, self.evidence)
+
     def _power_terms(self, count: int) -> list[tuple[Any, Any]]:
         """Terms and their sizes for z = c t^p A(1/t), by Lagrange's formula in w = (z/c)^(1/p):
 
         t = w - a_1/p - sum over n >= 1 of [u^(n+1)] A(u)^(n/p) / (n w^n).
         """
         series, z, w = self.sequence.series, self.variable, self.leading_term
-        field, p = series.field, self.sequence.lead.degree
-        _, A = series.at_pole(sp.S.One, count)
+        lead, field = self.sequence.lead, series.field if series.symbols else sp.QQ
+        p, A = lead.degree, [field.zero] * count
+        for m in self.sequence.monomials(count):
+            if (i := int(p - m.degree)) < count:
+                A[i] = field.convert(sp.powsimp(m.coefficient / lead.coefficient))
         b = [field.one, -A[1] / field.convert(p)]
         for n in range(1, count - 1):
             b.append(-unit_power(A[: n + 2], n / field.convert(p))[-1] / n)
@@ -146,11 +190,8 @@ class Inverse:
     @property
     def _linear_part(self) -> tuple[Any, Any]:
         """B and C in a closed form A q^t - B t - C."""
-        lead, *rest = self.sequence.monomials()
-        lower = {m.degree: -m.coefficient for m in rest}
-        B, C = lower.get(sp.S.One, sp.S.Zero), lower.get(sp.S.Zero, sp.S.Zero)
-        assert lead.degree == 0 and all(m.rate == 1 and m.degree <= 1 for m in rest)
-        return B, C
+        lower = {m.degree: -m.coefficient for m in self.sequence.monomials()[1:]}
+        return lower.get(sp.S.One, sp.S.Zero), lower.get(sp.S.Zero, sp.S.Zero)
 
     def _first_reaching(self, target: int) -> int:
         if symbols := self.sequence.series.symbols:
@@ -158,17 +199,30 @@ class Inverse:
                 f"a value of {self.name} needs a number in place of {min(map(str, symbols))}; "
                 "its expansion works with symbols"
             )
-        if target <= self.sequence.integer_at(0):
+        sequence = self.sequence
+        if target <= sequence.integer_at(0):
             return 0
-        lead = self.sequence.lead
-        if lead.rate == 1:
+        if sequence.known is not None:
+            if target > sequence.integer_at(sequence.known - 1):
+                raise sequence.series.unknown(f"this value of {self.name}")
+            return bisect_left(sequence.series.values, target)
+        lead = sequence.lead
+        if sequence.is_bounded:
+            if target > lead.coefficient:
+                raise InputError(f"{sequence.name} never passes {lead.coefficient}")
+            guess = 0
+        elif lead.rate == 1:
             scaled = fmpz(target * lead.coefficient.q // lead.coefficient.p)
             guess = int(scaled.root(int(lead.degree)))
         else:
-            guess = int(
-                float((arb(target) / enclose(lead.coefficient)).log()) / math.log(lead.rate.p)
-            )
-        return _first_true(lambda t: self.sequence.integer_at(t) >= target, max(guess, 0))
+            log_ratio = arb(target).log() - self._logs[0]
+            guess = int(float(log_ratio) / self._logs[1])
+        return _first_true(lambda t: sequence.integer_at(t) >= target, max(guess, 0))
+
+    @cached_property
+    def _logs(self) -> list[float]:
+        lead = self.sequence.lead
+        return [math.log(to_float(lead.coefficient)), math.log(to_float(lead.rate))]
 
 
 class Radius(Inverse):

@@ -9,17 +9,19 @@ import sympy as sp
 from flint import fmpz_mpoly_ctx
 
 from .errors import InputError, quoted
-from .generating import GeneratingFunction, x
+from .generating import GeneratingFunction
 from .inputs import Scalar, whole_number
+from .monomials import x
+from .parametric import Parametric, numeric, size_parameter
 from .sequence import GrowthSequence
-from .topology import Topology, Vertex, numeric, size_parameter
+from .topology import Vertex
 
 MAX_DIMENSION = 200
 MAX_OFFSET_SIZE = 50_000
 
 
 @dataclass(frozen=True, init=False)
-class Lattice(Topology):
+class Lattice(Parametric):
     """Z^l with nearest-neighbour edges; `dimension` is at least 1 or a symbol.
 
     A vertex is its tuple of coordinates. An offset u - v may leave out trailing zeros, so 3 means
@@ -39,7 +41,7 @@ class Lattice(Topology):
         return f"lattice:{self.dimension}"
 
     @property
-    def center(self) -> Vertex:
+    def center(self) -> Vertex:  # pyright: ignore[reportIncompatibleVariableOverride]
         return (0,) * numeric(self.dimension)
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
@@ -62,15 +64,22 @@ class Lattice(Topology):
 
     @cached_property
     def _f1_sums(self) -> GrowthSequence:
-        return GrowthSequence("sum_f1", self.f1.series.partial_sums(), self.evidence)
+        return GrowthSequence("sum_f1", self.f1.series.partial_sums())
+
+    def vertex(self, value: Any) -> Vertex:
+        self._check(point := tuple(value) if isinstance(value, list | tuple) else (value,))
+        return point
 
     def _check(self, v: Vertex) -> None:
         if len(v) != numeric(self.dimension) or any(a != int(a) for a in v):
             raise InputError(f"{quoted(v)} is not a point of {self}")
 
-    def _spheres(self) -> GeneratingFunction:
+    def _own_spheres(self) -> GeneratingFunction:
         # Distances add over the axes, and each axis is counted by (1 + x) / (1 - x).
         return GeneratingFunction(1, {1: self.dimension, -1: -self.dimension})
+
+    def _separation_of(self, v: Vertex, u: Vertex) -> list[int]:
+        return [a - b for a, b in zip(u, v, strict=True)]
 
     def _pair_spheres(self, separation: Any) -> GeneratingFunction:
         # Project w onto the box between v and u. If that takes e steps and lands j steps from v,

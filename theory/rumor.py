@@ -11,7 +11,7 @@ import sympy as sp
 from .errors import InputError
 from .formula import exact
 from .inputs import MAX_DEGREE, Scalar, whole_number
-from .topology import size_parameter
+from .parametric import size_parameter
 from .urns import MAX_DISTANCE, cubic_tails
 
 __all__ = ["correct_detection", "epsilon", "f", "g", "p1", "p2", "zeta"]

@@ -11,7 +11,8 @@ from .formula import number
 from .implicit import Supremum
 from .inputs import Scalar, whole_number
 from .lattice import Lattice
-from .topology import MAX_SEPARATION, Topology, numeric
+from .parametric import MAX_SEPARATION, Parametric, numeric
+from .topology import Topology
 
 
 def error_level(alpha: Scalar) -> Any:
@@ -34,6 +35,10 @@ def t_n(topology: Topology, channel: Channel, n: Scalar, alpha: Scalar = "0.1") 
 def t_at_log_n(topology: Topology, channel: Channel, log_n: Any, alpha: Any) -> int:
     if channel.symbols:
         raise InputError("t_n needs numbers for the channel's parameters")
+    if not isinstance(topology, Parametric):
+        raise InputError(
+            f"Section 8 defines t_n on regular trees and lattices, and not on {topology}"
+        )
     log_ratio = 2 * log_n - sp.log(alpha)
     if not isinstance(topology, Lattice):
         return topology.F1(log_ratio / channel.C)

@@ -6,15 +6,17 @@ from typing import Any
 import sympy as sp
 
 from .errors import InputError, quoted
-from .generating import GeneratingFunction, x
+from .generating import GeneratingFunction
 from .inputs import MAX_DEGREE, Scalar
-from .topology import Topology, Vertex, numeric, size_parameter
+from .monomials import x
+from .parametric import Parametric, numeric, size_parameter
+from .topology import Vertex
 
 MAX_LISTED_DEGREE = 10**6
 
 
 @dataclass(frozen=True, init=False)
-class RegularTree(Topology):
+class RegularTree(Parametric):
     """The tree in which every vertex has `degree` neighbours, at least 3 or a symbol.
 
     A vertex is its path from the centre: () is the centre, (2,) its third child, and (2, 0) that
@@ -35,7 +37,7 @@ class RegularTree(Topology):
         return f"tree:{self.degree}"
 
     @property
-    def center(self) -> Vertex:
+    def center(self) -> Vertex:  # pyright: ignore[reportIncompatibleVariableOverride]
         return ()
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
@@ -61,13 +63,20 @@ class RegularTree(Topology):
             return f(t)
         return f(t) - f(shared) + distance % 2 * self.f1.integer_at(shared)
 
+    def vertex(self, value: Any) -> Vertex:
+        self._check(path := tuple(value) if isinstance(value, list | tuple) else (value,))
+        return path
+
     def _check(self, v: Vertex) -> None:
         k = numeric(self.degree)
         if not all(child in range(k - (depth > 0)) for depth, child in enumerate(v)):
             raise InputError(f"{quoted(v)} is not a path of children from the centre of {self}")
 
-    def _spheres(self) -> GeneratingFunction:
+    def _own_spheres(self) -> GeneratingFunction:
         return self._with_branches(sp.Poly(1, x), sp.Poly(self.degree, x))
+
+    def _separation_of(self, v: Vertex, u: Vertex) -> int:
+        return self.distance(v, u)
 
     def _pair_spheres(self, separation: Any) -> GeneratingFunction:
         # Each vertex of the path from u to v carries k - 2 branches, and its two ends one more.

@@ -1,0 +1,112 @@
+"""Saving a periodic graph's certificate, and checking a saved one."""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..theory import Evidence, InputError, PeriodicGraph, Topology
+from ..theory.certificate import Certificate, Rejected, check
+from ..theory.errors import quoted
+from ..theory.rational import RationalSeries
+from .files import read_text, replacing
+from .report import Result, Table, brief
+from .spellings import as_topology, as_vertex
+
+FORMAT, VERSION = "cascadelab growth certificate", 1
+MAX_MEGABYTES = 500
+_TERMS = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Checked(Result):
+    """What the certificate in `file` proves. `topology` is the graph it was compared with."""
+
+    file: Path
+    certificate: Certificate
+    series: RationalSeries
+    topology: PeriodicGraph | None
+    evidence: Evidence = Evidence.PROVED
+
+    def tables(self) -> list[Table]:
+        proof = self.certificate
+        rows = [
+            ("spheres", self.evidence, ", ".join(map(str, self.series.coefficients(_TERMS)))),
+            ("their series", self.evidence, brief(self.series.expr)),
+        ]
+        roots = " and ".join(f"vertex {v} of cell {tuple(c)}" for v, *c in proof.roots.tolist())
+        notes = [
+            f"Around {roots}, numbered from 0, with {len(proof.edges):,} edges in a cell.",
+            f"Its edges are those of {self.topology}."
+            if self.topology
+            else "To confirm which graph that is, give the topology too.",
+            f"The check covered {len(proof.cones):,} cones and {len(proof.table):,} distances.",
+        ]
+        return [
+            Table(f"Certificate {quoted(self.file)}", ("quantity", "known", "value"), rows, notes)
+        ]
+
+    def _data(self) -> dict[str, Any]:
+        return {
+            **{"file": self.file, "topology": self.topology, "evidence": self.evidence},
+            **{
+                "roots": self.certificate.roots.tolist(),
+                "sphere": self.series.coefficients(_TERMS),
+            },
+            "generating_function": _sides(self.series),
+        }
+
+
+def prove(topology: Topology | str, file: str | Path, *, beside: Any = None) -> Checked:
+    """Save a certificate of the spheres around the centre, or around it and the vertex `beside`."""
+    graph = _periodic(topology)
+    certificate = graph.certificate(
+        graph.center, *([] if beside is None else [as_vertex(graph, beside)])
+    )
+    series = RationalSeries(*check(certificate))
+    parts = {key: np.asarray(value).tolist() for key, value in vars(certificate).items()}
+    document = {"format": FORMAT, "version": VERSION, **_sides(series), **parts}
+    with replacing(Path(file)) as draft:
+        draft.write_text(json.dumps(document, separators=(",", ":")) + "\n")
+    return Checked(Path(file), certificate, series, graph)
+
+
+def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked:
+    """Check a saved certificate without searching, and that it is for `topology` if given."""
+    text = read_text(Path(file), MAX_MEGABYTES)
+    try:
+        document = json.loads(text)
+        if document["format"] != FORMAT:
+            raise ValueError
+        version = document["version"]
+        if version == VERSION:
+            parts: Any = {part.name: np.array(document[part.name]) for part in fields(Certificate)}
+            certificate = Certificate(**parts | {"scale": range(document["scale"]).stop})
+            claimed = {side: document[side] for side in ("numerator", "denominator")}
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise InputError(
+            f"{quoted(file)} is not a whole certificate, as `prove` writes it"
+        ) from None
+    if version != VERSION:
+        raise InputError(f"{quoted(file)} has format version {quoted(version)}; upgrade cascadelab")
+    series = RationalSeries(*check(certificate))
+    if _sides(series) != claimed:
+        raise Rejected("the certificate is rejected: it proves another series than it states")
+    graph = None if topology is None else _periodic(topology)
+    if graph and certificate.edges.tolist() != graph.numbered_edges:
+        raise Rejected(f"the certificate is rejected: its edges are not those listed for {graph}")
+    return Checked(Path(file), certificate, series, graph)
+
+
+def _periodic(topology: Topology | str) -> PeriodicGraph:
+    if not isinstance(graph := as_topology(topology), PeriodicGraph):
+        raise InputError(
+            f"certificates are for periodic graphs, such as net:kagome, and not {graph}"
+        )
+    return graph
+
+
+def _sides(series: RationalSeries) -> dict[str, list[int]]:
+    return dict(zip(("numerator", "denominator"), series.sides, strict=True))

@@ -1,0 +1,108 @@
+"""Breadth-first search through a `neighbors` function, within a budget."""
+
+import math
+import time
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .errors import InputError, Undecided, quoted
+from .inputs import Scalar, whole_number
+
+Neighbors = Callable[[Any], Any]
+
+_CLOCK_EVERY = 1024
+_ALWAYS_ALLOWED = 20_000
+
+
+@dataclass(frozen=True, init=False)
+class Budget:
+    """Each search keeps to about `megabytes`, and all those on one topology share the `seconds`.
+
+    Once the time is spent, a search still lists 20,000 vertices, so that some terms are known.
+    """
+
+    megabytes: int
+    seconds: int
+
+    def __init__(self, megabytes: Scalar = 500, seconds: Scalar = 60) -> None:
+        object.__setattr__(self, "megabytes", whole_number(megabytes, "the megabytes", 1, 10**6))
+        object.__setattr__(self, "seconds", whole_number(seconds, "the seconds", 0, 10**7))
+
+    def __str__(self) -> str:
+        return f"{self.megabytes:,} MB and {self.seconds:,} s"
+
+    @property
+    def vertices(self) -> int:
+        """How many vertices a search in Python may meet, at a nominal 500 bytes each."""
+        return 2000 * self.megabytes
+
+
+def shells(
+    neighbors: Neighbors, roots: dict[Any, int], most: int, deadline: float = math.inf
+) -> Iterator[dict[Any, int]]:
+    """The complete spheres around the roots, until `most` vertices are met or the graph ends.
+
+    `neighbors` must give a list with no repeats and no loop.
+    Each vertex has the bitwise or of its parents' marks, and a caller may change a sphere's marks.
+    The last sphere is empty just when the graph is finite. Raises InputError on a one-sided edge.
+    """
+    inner: dict[Any, Any] = {}
+    shell, met, upward, steps = roots, len(roots), 0, 0
+    while shell:
+        yield shell
+        lists, outer, downward, across = {}, {}, 0, []
+        upward_next = 0
+        for v, mark in shell.items():
+            lists[v] = listed = neighbors(v)
+            for w in listed:
+                if w in inner:
+                    downward += v in inner[w]
+                elif w in shell:
+                    across.append((v, w))
+                else:
+                    outer[w] = outer.get(w, 0) | mark
+            upward_next += len(listed)
+            if (steps := steps + 1) % _CLOCK_EVERY == 0 and _late(met, deadline):
+                return
+            if met + len(outer) > most:
+                return
+        # Each listed edge that is not new must be the reverse of one that was listed before.
+        if downward != upward or not all(v in lists[w] for v, w in across):
+            _blame(neighbors, inner | lists)
+        upward = upward_next - downward - len(across)
+        inner, shell, met = lists, outer, met + len(outer)
+    if upward:
+        _blame(neighbors, inner)
+    yield shell
+
+
+def distance(neighbors: Neighbors, u: Hashable, v: Hashable, most: int) -> int:
+    """Search from both ends, always growing the smaller sphere."""
+    searches = [shells(neighbors, {end: 0}, most) for end in (u, v)]
+    rims, steps = [next(search) for search in searches], 0
+    while rims[0].keys().isdisjoint(rims[1].keys()):
+        side = len(rims[1]) < len(rims[0])
+        rims[side], steps = next(searches[side], {}), steps + 1
+        if not rims[side]:
+            raise Undecided(f"no path from {quoted(u)} to {quoted(v)} among {most:,} vertices")
+    return steps
+
+
+def one_sided(v: Hashable, w: Hashable) -> InputError:
+    return InputError(
+        f"only one of {quoted(v)} and {quoted(w)} lists the other as a neighbour; "
+        "the graph must be undirected"
+    )
+
+
+def _blame(neighbors: Neighbors, lists: dict[Any, Any]) -> None:
+    for v, listed in lists.items():
+        for w in listed:
+            if v not in neighbors(w):
+                raise one_sided(v, w)
+    raise InputError("`neighbors` gave different answers for one vertex")
+
+
+def _late(met: int, deadline: float) -> bool:
+    return met > _ALWAYS_ALLOWED and time.monotonic() > deadline
