@@ -1,6 +1,7 @@
 """Saving a periodic graph's certificate, and checking a saved one."""
 
 import json
+import operator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -75,22 +76,7 @@ def prove(topology: Topology | str, file: str | Path, *, beside: Any = None) -> 
 
 def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked:
     """Check a saved certificate without searching, and that it is for `topology` if given."""
-    text = read_text(Path(file), MAX_MEGABYTES)
-    try:
-        document = json.loads(text)
-        if document["format"] != FORMAT:
-            raise ValueError
-        version = document["version"]
-        if version == VERSION:
-            parts: Any = {part.name: np.array(document[part.name]) for part in fields(Certificate)}
-            certificate = Certificate(**parts | {"scale": range(document["scale"]).stop})
-            claimed = {side: document[side] for side in ("numerator", "denominator")}
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise InputError(
-            f"{quoted(file)} is not a whole certificate, as `prove` writes it"
-        ) from None
-    if version != VERSION:
-        raise InputError(f"{quoted(file)} has format version {quoted(version)}; upgrade cascadelab")
+    certificate, claimed = _read(Path(file))
     series = RationalSeries(*check(certificate))
     if _sides(series) != claimed:
         raise Rejected("the certificate is rejected: it proves another series than it states")
@@ -98,6 +84,22 @@ def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked
     if graph and certificate.edges.tolist() != graph.numbered_edges:
         raise Rejected(f"the certificate is rejected: its edges are not those listed for {graph}")
     return Checked(Path(file), certificate, series, graph)
+
+
+def _read(file: Path) -> tuple[Certificate, dict[str, Any]]:
+    """The checker looks at the arrays' types and shapes."""
+    text = read_text(file, MAX_MEGABYTES)
+    try:
+        document = json.loads(text)
+        if (version := (document["format"], document["version"])) == (FORMAT, VERSION):
+            parts: Any = {part.name: np.array(document[part.name]) for part in fields(Certificate)}
+            certificate = Certificate(**parts | {"scale": operator.index(document["scale"])})
+            return certificate, {side: document[side] for side in ("numerator", "denominator")}
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise InputError(f"{quoted(file)} is not a whole certificate from `prove`") from None
+    raise InputError(
+        f"{quoted(file)} has the format {quoted(version)}, which this release cannot read"
+    )
 
 
 def _periodic(topology: Topology | str) -> PeriodicGraph:

@@ -14,7 +14,7 @@ from ..theory import InputError, Topology
 from .adjacency import Adjacency, induced, search
 from .arrays import Floats, Integers
 from .atlas import Atlas
-from .graph_geometry import GraphGeometry
+from .graph_geometry import GraphGeometry, risks_of
 
 _REGION_EACH, _LEAST_REGION, _MOST_REGION = 12, 10_000, 1_000_000
 _CLEARLY = 1e-6
@@ -39,22 +39,24 @@ class ExploredGeometry(GraphGeometry):
     def _fill_risks(
         self, v: int, weights: Floats, lanes: Integers, limit: float, out: Floats
     ) -> None:
-        bounds = self._distances_from(v)
-        for lane in lanes.tolist():
-            mass, batch = weights[:, lane], 4
-            while True:
-                low, high = (ends := bounds.copy()) @ mass
-                # With more than half of the weight, v is the only minimiser.
-                alone = mass[v] > 0.5 + _CLEARLY and high < limit - _CLEARLY < np.inf
-                if (
-                    low > limit + _CLEARLY
-                    or alone
-                    or not (doubt := (ends[1] - ends[0]) * mass).any()
-                ):
-                    out[lane] = high
-                    break
-                self._settle(v, bounds, np.argsort(-doubt)[: min(batch, np.count_nonzero(doubt))])
-                batch *= 2
+        bounds, batch = self._distances_from(v), 4
+        while True:
+            low, high = bounds.copy()
+            risks_of(high, weights, lanes, out)
+            if (low == high).all():
+                return
+            doubts = (high - low)[:, None] * weights[:, lanes]
+            doubt, risks = doubts.sum(axis=0), out[lanes]
+            # With more than half of the weight, v is the only minimiser.
+            alone = (
+                (weights[v, lanes] > 0.5 + _CLEARLY) & (risks < limit - _CLEARLY) & (limit < np.inf)
+            )
+            unsure = (doubt > 0) & (risks - doubt < limit + _CLEARLY) & ~alone
+            if not len(lanes := lanes[unsure]):
+                return
+            worst = doubts[:, unsure].max(axis=1)
+            self._settle(v, bounds, np.argsort(-worst)[: min(batch, np.count_nonzero(worst))])
+            batch *= 2
 
     def _settle(self, v: int, bounds: NDArray, others: Integers) -> NDArray:
         """The exact distances from v to these, which are entered in its bounds."""
@@ -68,7 +70,7 @@ class ExploredGeometry(GraphGeometry):
         region, outside, depths = self._region
         found = search(region, v)[1][: self.n]
         # A path that the search misses leaves the region, which makes it this long at least.
-        return np.array([np.minimum(found, 2 * outside - depths[v] - depths), found], np.float32)
+        return np.array([np.minimum(found, 2 * outside - depths[v] - depths), found], np.int32)
 
     @cached_property
     def _region(self) -> tuple[Adjacency, int, Integers]:

@@ -94,7 +94,7 @@ class GraphGeometry(Geometry):
     def _fill_risks(
         self, v: int, weights: Floats, lanes: Integers, limit: float, out: Floats
     ) -> None:
-        _risks_of(self._distances_from(v), weights, lanes, out)
+        risks_of(self._distances_from(v), weights, lanes, out)
 
     def distances(self, u: Integers, v: Integers) -> Integers:
         found = np.zeros(len(u), np.int64)
@@ -193,7 +193,7 @@ def _add_ball_sums(
 
 
 @njit(cache=True, nogil=True)
-def _risks_of(distances: NDArray, weights: Floats, lanes: Integers, risks: Floats) -> None:
+def risks_of(distances: NDArray, weights: Floats, lanes: Integers, risks: Floats) -> None:
     for lane in lanes:
         total = 0.0
         for u in range(len(distances)):

@@ -266,10 +266,15 @@ def growth(
 
 
 def _survey(graph: Topology) -> Any:
+    from tqdm import tqdm
+
     from ..theory.hypotheses import Survey
 
-    survey = Survey(graph)
-    _ = survey.findings  # The searches belong to this call, and not to printing.
+    # The searches belong to this call, and not to printing.
+    survey, places = Survey(graph), [*zip(graph.vertex_classes), *graph.edge_classes]
+    for roots in tqdm(places, "classes", leave=False, delay=2, disable=None):
+        graph.spheres_around(*roots)
+    _ = survey.findings
     return survey
 
 
@@ -304,7 +309,9 @@ def _growth_type(found: dict[str, Any], ball: GrowthSequence) -> Any:
 
     if found["kind"] == "polynomial":
         return ("polynomial of degree ", found["degree"], ", constant ", *both("constant"))
-    return ("exponential at rate ", *both("rate"), ", constant ", *both("constant"))
+    power = f" times t^{found['degree']}" if found["degree"] else ""
+    average = " on average" if len(ball.series.dominant) > 1 else ""
+    return ("exponential at rate ", *both("rate"), power, ", constant ", *both("constant"), average)
 
 
 def _as_one_root(inverse: Inverse) -> Any:

@@ -98,8 +98,11 @@ def _enclose_node(expr: Any, known: dict[Any, arb]) -> arb:
 
 def real_roots(polynomial: fmpz_poly) -> list[arb]:
     """In increasing order."""
-    roots = (root for root, _ in polynomial.complex_roots())
-    return sorted((root.real for root in roots if root.imag.is_zero()), key=arb.mid)
+    return sorted((z.real for z in complex_roots(polynomial) if z.imag.is_zero()), key=arb.mid)
+
+
+def complex_roots(polynomial: Any) -> list[Any]:
+    return [root for root, _ in polynomial.complex_roots()]
 
 
 def _holds(condition: Any, known: dict[Any, arb]) -> bool | None:

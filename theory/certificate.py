@@ -164,12 +164,13 @@ def _largest(array: NDArray) -> int:
 @njit(cache=True, nogil=True)
 def _steepest(slopes: Array, moves: Array) -> Array:
     found = np.zeros(slopes.shape[:2], np.int64)
-    for c, a in np.ndindex(found.shape):
-        for move in moves:
-            change = 0
-            for j in range(len(move)):
-                change += slopes[c, a, j] * move[j]
-            found[c, a] = max(found[c, a], abs(change))
+    for c in range(len(slopes)):
+        for a in range(slopes.shape[1]):
+            for move in range(len(moves)):
+                change = 0
+                for j in range(slopes.shape[2]):
+                    change += slopes[c, a, j] * moves[move, j]
+                found[c, a] = max(found[c, a], abs(change))
     return found
 
 
@@ -191,7 +192,7 @@ def _heights(fan: Any, y: Array, near: int, heights: Array, d: int) -> int:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _slot(slots: NDArray, table: Array, y: Array, d: int) -> int:
+def _slot(slots: NDArray, table: Array, y: Array, d: int) -> Any:
     """The place in a hash table that holds y's row, or else is empty."""
     mixed = uint64(0)
     for j in range(d + 1):

@@ -1,7 +1,7 @@
 """Trees with finitely many cone types. A vertex's cone is the subtree that hangs from it."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +28,7 @@ class ConeTree(Topology):
     [1, 2, 3, 5, 8, 13]
     """
 
-    def __init__(self, children: Mapping[Hashable, Iterable[Hashable]], name: str = "") -> None:
+    def __init__(self, children: Mapping[Any, Sequence[Hashable]], name: str = "") -> None:
         if not isinstance(children, Mapping) or not 1 <= len(children) <= MAX_TYPES:
             raise InputError(f"a cone tree needs a dict of 1 to {MAX_TYPES} types")
         numbers, self._children = {kind: i for i, kind in enumerate(children)}, []
@@ -94,7 +94,8 @@ class ConeTree(Topology):
         for i in range(len(edges), len(states)):
             step[i, i] = 1
         counts = start * step**radius
-        return {v: (int(counts[0, states[self._tally(v)]]),) * 2 for v in self._classes.values()}
+        sizes = {v: int(counts[0, states[self._tally(v)]]) for v in self._classes.values()}
+        return {v: (size, size) for v, size in sizes.items()}
 
     def _tally(self, v: Vertex) -> Any:
         return (self.class_of(v),)
@@ -133,7 +134,8 @@ class ConeTree(Topology):
     @cached_property
     def _classes(self) -> dict[View, Vertex]:
         """The first vertex with each view all around, until there are too many."""
-        classes, queue = {self._all_around(()): ()}, [()]
+        classes: dict[View, Vertex] = {self._all_around(()): ()}
+        queue = list(classes.values())
         for v in queue:
             children = self._children[self._type(v)]
             for u in ((*v, children.index(kind)) for kind in dict.fromkeys(children)):

@@ -88,6 +88,7 @@ class Survey:
 
     def _f1_is_least(self) -> Finding:
         statement = "f_vu is never below the least f1"
+        statement += "" if self.graph.knows_every_class else " near the centre"
         last = min(table.sizes.shape[1] for table in self._tables.values())
         sums = {v: table.sizes[:, :last].cumsum(1) for v, table in self._tables.items()}
         for t in range(last):

@@ -12,6 +12,7 @@ Array = NDArray[np.int64]
 
 SCALE = 64
 MAX_RADIUS = 60_000
+_BITS = 12
 
 
 class Ball(NamedTuple):
@@ -33,6 +34,7 @@ class Layout:
         arcs = arcs[np.argsort(arcs[:, 0], kind="stable")]
         self.tails, self.heads, shifts = arcs[:, 0].copy(), arcs[:, 1].copy(), arcs[:, 2:]
         self.first = np.searchsorted(self.tails, np.arange(self.n + 1))
+        self.degree = int(np.diff(self.first).max())
 
         laplacian, pull = np.zeros((self.n, self.n)), np.zeros((self.n, self.d))
         np.add.at(laplacian, (self.tails, self.heads), -1)
@@ -42,9 +44,9 @@ class Layout:
         places = np.linalg.solve(laplacian, pull)
 
         moves = places[self.heads] + shifts - places[self.tails]
-        spread = np.linalg.qr(moves, mode="r")
+        spread: Any = np.linalg.qr(moves, mode="r")
         rows = np.rint(spread.T * (2**40 / np.abs(spread).max())).astype(np.int64)
-        basis = fmpz_mat(rows.tolist()).lll(transform=True)[1]
+        basis = fmpz_mat(rows.tolist()).lll(transform=True)[1]  # pyright: ignore[reportCallIssue]
         self.basis, self.inverse = _array(basis), _array(basis.inv().numer_denom()[0])
         places = places @ self.basis.T
         self.offsets = np.rint(places).astype(np.int64)
@@ -65,15 +67,28 @@ class Layout:
         """Search to this radius, if that fits in memory."""
         if radius > MAX_RADIUS:
             return None
-        low, high = _reach(self.n, self.tails, self.heads, self.shifts, roots, radius)
+        ends = np.full((self.n, 2 * self.d), -(2**60))
+        np.maximum.at(ends, roots[:, 0], np.hstack([-roots[:, 1:], roots[:, 1:]]))
+        _reach(
+            self.tails,
+            self.heads,
+            np.hstack([-self.shifts, self.shifts]),
+            radius,
+            ends,
+            ends.copy(),
+        )
+        low, high = -ends.max(0)[: self.d], ends.max(0)[self.d :]
         shape = tuple((high - low + 1).tolist())
         if 2 * self.n * math.prod(shape) > megabytes * 10**6:
             return None
         strides = self.n * np.cumprod([1, *shape[:0:-1]])[::-1]
         marks = np.zeros(self.n * math.prod(shape), np.uint16)
-        jumps = self.shifts @ strides + self.heads - self.tails
+        # A vertex is its place in `marks`, with its number in the cell in the low bits.
+        hops = self.heads - self.tails
+        moves = ((self.shifts @ strides + hops) << _BITS) + hops
         starts = (roots[:, 1:] - low) @ strides + roots[:, 0]
-        spheres = _search(marks, self.first, self.heads, jumps, starts, roots[:, 0].copy(), radius)
+        marks[starts], spheres = 1, np.full(radius + 1, len(roots))
+        _search(marks, self.first, moves, starts << _BITS | roots[:, 0], self.degree, spheres)
         return Ball(marks, low, shape, strides, spheres.tolist())
 
 
@@ -83,44 +98,40 @@ def _array(matrix: Any) -> Array:
 
 @njit(cache=True, nogil=True)
 def _reach(
-    n: int, tails: Array, heads: Array, shifts: Array, roots: Array, radius: int
-) -> tuple[Array, Array]:
-    """The least and greatest of each coordinate, over all walks of at most `radius` steps."""
-    ends = np.zeros((2, shifts.shape[1]), np.int64)
-    for side, axis in np.ndindex(ends.shape):
-        sign, best = 2 * side - 1, np.full(n, -(1 << 60))
-        for root in roots:
-            best[root[0]] = max(best[root[0]], sign * root[1 + axis])
-        before = best.copy()
-        for _ in range(radius):
-            for arc in range(len(tails)):
-                farther = before[tails[arc]] + sign * shifts[arc, axis]
-                best[heads[arc]] = max(best[heads[arc]], farther)
-            for v in range(n):
-                before[v] = best[v]
-        ends[side, axis] = sign * best.max()
-    return ends[0], ends[1]
+    tails: Array, heads: Array, gains: Array, radius: int, best: Array, before: Array
+) -> None:
+    """Raise each vertex's `best` in each column to the most that `radius` steps can gain."""
+    for _ in range(radius):
+        for arc in range(len(tails)):
+            for j in range(gains.shape[1]):
+                best[heads[arc], j] = max(
+                    best[heads[arc], j], before[tails[arc], j] + gains[arc, j]
+                )
+        for v in range(len(best)):
+            for j in range(gains.shape[1]):
+                before[v, j] = best[v, j]
 
 
 @njit(cache=True, nogil=True)
 def _search(
-    marks: NDArray, first: Array, heads: Array, jumps: Array, rim: Array, kinds: Array, radius: int
-) -> Array:
-    degree, spheres = np.diff(first).max(), np.zeros(radius + 1, np.int64)
-    marks[rim], spheres[0] = 1, len(rim)
-    outer, outer_kinds = np.empty(1, np.int64), np.empty(1, np.int64)
-    for r in range(radius):
-        found = 0
-        for i in range(spheres[r]):
-            if found + degree >= len(outer):
-                outer = np.concatenate((outer, np.empty(len(outer) + degree, np.int64)))
-                outer_kinds = np.concatenate((outer_kinds, np.empty_like(outer)))[: len(outer)]
-            for arc in range(first[kinds[i]], first[kinds[i] + 1]):
-                # Written always and kept sometimes, since a branch here would be unpredictable.
-                z = np.uint64(rim[i] + jumps[arc])
-                outer[found], outer_kinds[found], old = z, heads[arc], marks[z]
-                marks[z] = old + (old == 0) * (r + 2)
-                found += old == 0
-        spheres[r + 1] = found
-        rim, outer, kinds, outer_kinds = outer, rim.copy() if r == 0 else rim, outer_kinds, kinds
-    return spheres
+    marks: NDArray, first: Array, moves: Array, rim: Array, degree: int, spheres: Array
+) -> None:
+    for r in range(1, len(spheres)):
+        outer = np.empty(min(len(rim) * degree, len(marks)) + 1, np.int64)
+        spheres[r] = _step(marks, first, moves, rim, outer, r + 1)
+        rim = outer[: spheres[r]]
+
+
+@njit(cache=True, nogil=True)
+def _step(marks: NDArray, first: Array, moves: Array, rim: Array, outer: Array, mark: int) -> int:
+    found = np.uint64(0)
+    for y in rim:
+        v = np.uint64(y & (1 << _BITS) - 1)
+        for arc in range(np.uint64(first[v]), np.uint64(first[v + np.uint64(1)])):
+            # Written always and kept sometimes, since a branch here would be unpredictable.
+            outer[found] = z = y + moves[arc]
+            place = np.uint64(z >> _BITS)
+            fresh = np.uint64(marks[place] == 0)
+            marks[place] += np.uint16(fresh * np.uint64(mark))
+            found += fresh
+    return int(found)

@@ -65,8 +65,8 @@ class Polytope:
     def _parts_on(self, plane: Point) -> Iterator["Polytope"]:
         n, (tails, heads, shifts) = self.layout.n, self._graph
         gains = shifts @ np.array(plane[:-1]) + plane[-1]
-        potential = np.zeros(n, np.int64)
-        _gaining_cycle(tails, heads, gains, potential)
+        _gaining_cycle(tails, heads, gains, work := np.empty((3, n), np.int64))
+        potential = work[0]
         tight = np.flatnonzero(potential[tails] + gains == potential[heads])
         graph = csr_array((np.ones(len(tight)), (tails[tight], heads[tight])), shape=(n, n))
         part = connected_components(graph, connection="strong")[1]
@@ -80,8 +80,10 @@ class Polytope:
         steepest = int(np.abs(directions).max()) * int(np.abs(shifts).sum(1).max()) + 1
         if steepest * (n + 1) * (len(shifts) + 1) * (n + 2) > 2**61:
             raise Undecided("the growth polytope's numbers are too large")
-        speeds = np.full(len(directions), -steepest) if planes is None else -planes[:, -1]
-        found = _fastest_cycles(n, *self._graph, np.ascontiguousarray(directions), speeds)
+        if planes is None:
+            planes = np.column_stack([directions, np.full(len(directions), steepest)])
+        found, work = np.zeros_like(planes), np.empty((3, n), np.int64)
+        _fastest_cycles(*self._graph, planes, np.empty(len(shifts), np.int64), work, found)
         points = {lowest_terms(point) for point in found.tolist() if point[-1]}
         return points | set(map(_mirror, points)) if self._whole else points
 
@@ -96,7 +98,7 @@ class Polytope:
                     matrix.nullspace()[0].transpose().tolist()[: d + 1 - rank], object
                 )
                 planes = np.array([lowest_terms(row) for row in np.roll(kernel, -1, axis=1)])
-                planes = np.r_[planes, -planes]
+                planes = np.ascontiguousarray(np.r_[planes, -planes])
                 if more := self._beyond(planes[:, :-1], planes):
                     points |= more
                     continue
@@ -133,7 +135,7 @@ def _hull(points: Array, metric: Any) -> tuple[Array, Array]:
         corners, faces = hull.vertices, hull.simplices
     planes = planes_through(points[faces])
     planes *= -np.sign(planes @ points.sum(0))[:, None]
-    return corners, planes[planes.any(axis=1)]
+    return corners.astype(np.int64), planes[planes.any(axis=1)]
 
 
 def _mirror(point: Point) -> Point:
@@ -141,9 +143,14 @@ def _mirror(point: Point) -> Point:
 
 
 @njit(cache=True, nogil=True)
-def _gaining_cycle(tails: Array, heads: Array, gains: Array, potential: Array) -> Array:
-    """The arcs of a cycle with a positive gain. If there is none, no arc beats `potential`."""
-    via, walked = np.full(len(potential), -1), np.empty(len(potential), np.int64)
+def _gaining_cycle(tails: Array, heads: Array, gains: Array, work: Array) -> int:
+    """A vertex on a cycle with a positive gain, or -1, by Bellman and Ford's method.
+
+    work[1] has the arc into each vertex. Without such a cycle, no arc beats the potential work[0].
+    """
+    potential, via, walked = work[0], work[1], work[2]
+    for v in range(len(via)):
+        potential[v], via[v] = 0, -1
     while True:
         settled = True
         for arc in range(len(tails)):
@@ -151,36 +158,43 @@ def _gaining_cycle(tails: Array, heads: Array, gains: Array, potential: Array) -
                 potential[heads[arc]], via[heads[arc]] = potential[tails[arc]] + gains[arc], arc
                 settled = False
         if settled:
-            return via[:0]
-        walked[:] = -1
-        for start in range(len(potential)):
+            return -1
+        for v in range(len(via)):
+            walked[v] = -1
+        for start in range(len(via)):
             v = start
             while walked[v] < 0 and via[v] >= 0:
                 walked[v], v = start, tails[via[v]]
             if walked[v] == start:
-                cycle = [via[v]]
-                while tails[cycle[-1]] != v:
-                    cycle.append(via[tails[cycle[-1]]])
-                return np.array(cycle)
+                return v
 
 
 @njit(cache=True, nogil=True)
 def _fastest_cycles(
-    n: int, tails: Array, heads: Array, shifts: Array, directions: Array, speeds: Array
-) -> Array:
-    """For each direction, the shift and length of the fastest cycle if it beats the speed, or 0."""
+    tails: Array,
+    heads: Array,
+    shifts: Array,
+    planes: Array,
+    gains: Array,
+    work: Array,
+    found: Array,
+) -> None:
+    """For each plane, the shift and length of the cycle farthest beyond it, or else zeros."""
     d = shifts.shape[1]
-    found, progress = np.zeros((len(speeds), d + 1), np.int64), np.empty(len(tails), np.int64)
-    for i in range(len(speeds)):
-        for arc in range(len(tails)):
-            progress[arc] = 0
-            for j in range(d):
-                progress[arc] += shifts[arc, j] * directions[i, j]
-        gains = progress - speeds[i]
+    for i in range(len(planes)):
+        distance, length = -planes[i, d], 1
         while True:
-            cycle = _gaining_cycle(tails, heads, gains, np.zeros(n, np.int64))
-            if not len(cycle):
+            for arc in range(len(tails)):
+                gains[arc] = -distance
+                for j in range(d):
+                    gains[arc] += length * shifts[arc, j] * planes[i, j]
+            v = start = _gaining_cycle(tails, heads, gains, work)
+            if start < 0:
                 break
-            gains = progress * len(cycle) - progress[cycle].sum()
-            found[i, :d], found[i, d] = shifts[cycle].sum(axis=0), len(cycle)
-    return found
+            distance = length = 0
+            while v != start or not length:
+                for j in range(d):
+                    found[i, j] = shifts[work[1, v], j] + (found[i, j] if length else 0)
+                    distance += shifts[work[1, v], j] * planes[i, j]
+                v, length = tails[work[1, v]], length + 1
+            found[i, d] = length

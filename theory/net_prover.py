@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -34,7 +35,9 @@ class Prover:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.polytope = layout, Polytope(layout)
         self._finer = fans(self.polytope)
-        self._fans = [next(self._finer)]
+        self._fans = [fan := next(self._finer)]
+        self._radius = int(fan.weights[fan.cones].sum(1).max()) * 5 // 4 + 4
+        """Where to start. What one set of roots needed, the next is likely to."""
 
     @cached_property
     def constant(self) -> Fraction:
@@ -54,32 +57,41 @@ class Prover:
 
     def prove(self, roots: Array, megabytes: int, deadline: float) -> Proof | list[int]:
         """A checked certificate, or else the spheres that the budget reached."""
-        layout, inner, fan = self.layout, self.layout.inward(roots), self._fans[0]
-        radius = int(fan.weights[fan.cones].sum(1).max()) * 5 // 4 + 4
-        done, spheres, tried = 0, [len(roots)], 1
+        layout, inner, radius = self.layout, self.layout.inward(roots), self._radius
+        done, spheres = 0, [len(roots)]
+        if time.monotonic() > deadline:
+            radius = min(radius, int((_ALWAYS_ALLOWED / self.constant) ** (1 / layout.d)) + 1)
         while radius > done * 1.03:
             if (ball := layout.ball(inner, radius, megabytes)) is None:
                 radius = (done + radius) // 2
                 continue
             done, spheres = radius, ball.spheres
-            while sum(spheres) > _WORTH_A_FINER_FAN * tried**2 and tried < 3:
-                with suppress(StopIteration, Undecided):
-                    if tried == len(self._fans):
-                        self._fans.append(next(self._finer))
-                tried += 1
-            guesses = [_Guess(layout, fan, ball, inner) for fan in self._fans]
-            for guess in sorted(guesses, key=lambda guess: guess.radius):
+            guesses = []
+            for fan in self._affordable_fans(sum(spheres)):
+                guesses.append(guess := _Guess(layout, fan, ball, inner))
                 if guess.settles():
                     with suppress(Rejected):
                         certificate = guess.certificate(roots)
-                        return Proof(certificate, RationalSeries(*check(certificate)))
+                        series = RationalSeries(*check(certificate))
+                        self._radius = min(radius, guess.radius + guess.radius // 16 + 2)
+                        return Proof(certificate, series)
             if time.monotonic() > deadline and sum(spheres) > _ALWAYS_ALLOWED:
                 break
             wanted = min(guess.radius for guess in guesses) + 2
             least, most = (int(radius * growth ** (1 / layout.d)) + 1 for growth in (1.5, 3.5))
             radius = min(max(wanted, least), most)
-            del ball, guesses
+            ball = guesses = guess = None  # Free the memory before taking more.
         return spheres
+
+    def _affordable_fans(self, vertices: int) -> Iterator[Fan]:
+        """A finer fan is built once a coarser one has failed on a ball that cost as much."""
+        yield from self._fans
+        while vertices > _WORTH_A_FINER_FAN * len(self._fans) ** 2:
+            try:
+                self._fans.append(next(self._finer))
+            except (StopIteration, Undecided):
+                return
+            yield self._fans[-1]
 
 
 class _Guess:
@@ -123,7 +135,9 @@ class _Guess:
     def certificate(self, roots: Array) -> Certificate:
         layout, fan = self.layout, self.fan
         k, thresholds = self.thresholds.argmin(1) + 1, self.thresholds.min(1)
-        rows = _core(*self._setting, thresholds)
+        kept = _core(self._setting, thresholds)
+        *cells, vertices = np.unravel_index(kept, (*self.ball.shape, layout.n))
+        rows = layout.outward(np.column_stack([vertices, np.transpose(cells) + self.ball.low]))
         return Certificate(
             *(layout.edges, roots, SCALE),
             places=(self.places + SCALE * layout.offsets) @ layout.inverse.T,
@@ -131,120 +145,101 @@ class _Guess:
             weights=k * fan.weights,
             thresholds=thresholds,
             cones=fan.cones,
-            table=np.c_[layout.outward(rows[:, :-1]), rows[:, -1]],
+            table=np.column_stack([rows, self.ball.marks[kept] - 1]),
         )
 
     def _raise(self, start: Array, stop: Array, every: int) -> None:
         steps = self.fan.rays @ self.ball.strides
-        _raise(*self._setting, steps, self.fan.weights, start, stop, every, self.thresholds)
+        _raise(self._setting, steps, self.fan.weights, start, stop, every, self.thresholds)
 
 
-@njit(cache=True, nogil=True, inline="always", fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _locate(
-    across: Array,
-    slopes: NDArray,
-    cell: NDArray,
-    places: NDArray,
-    v: int,
-    c: int,
-    heights: NDArray,
-    d: int,
+    setting: Any, start: int, stop: int, every: int, last: Array, found: Array, heights: NDArray
 ) -> int:
-    """Walk from cone c to the cone of a vertex, and set its heights."""
-    for step in range(100 + len(across)):
-        lowest = 0
-        for a in range(d):
-            height = 0.0
-            for j in range(d):
-                height += slopes[c, a, j] * (cell[j] + places[v, j])
-            heights[a] = height - _HAIR
-            lowest = a if heights[a] < heights[lowest] else lowest
-        if heights[lowest] > -2 * _HAIR:
-            break
-        c = across[c, lowest] if step < 100 else step - 100
-    return c
+    """List the ball's vertices in one of `every` cells from start to stop, and count them.
+
+    Each gets a row of its place in the marks and its cone, and a row of its heights. `last` holds
+    the cone in which each vertex of the cell was last seen.
+    """
+    marks, low, shape, places, _, across, slopes = setting
+    n, d, count, cell = len(places), len(shape), 0, np.zeros(len(shape))
+    for block in range(start, stop, every):
+        number = block if every == 1 else min(block + (block * 2654435761 >> 7) % every, stop - 1)
+        placed = False
+        for v in range(np.uint64(n)):
+            if not marks[np.uint64(number * n) + v]:
+                continue
+            if not placed:
+                rest, placed = np.uint64(number), True
+                for j in range(d - 1, -1, -1):
+                    side = np.uint64(shape[j])
+                    cell[j], rest = low[j] + np.int64(rest % side), rest // side
+            c, row = np.uint64(last[v]), np.uint64(count)
+            for step in range(100 + len(across)):  # Walk towards the vertex.
+                outside = -1
+                for a in range(d):
+                    height = 0.0
+                    for j in range(d):
+                        height += slopes[c, a, j] * (cell[j] + places[v, j])
+                    heights[row, a] = height - _HAIR
+                    outside = a if height < -_HAIR else outside
+                if outside < 0:
+                    break
+                c = np.uint64(across[c, outside] if step < 100 else step - 100)
+            found[row, 0], found[row, 1], last[v] = number * n + np.int64(v), c, c
+            count += 1
+    return count
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _occupied(marks: NDArray, n: int, number: int, low: Array, shape: Any, cell: NDArray) -> bool:
-    """Whether the ball meets this cell. If so, set its coordinates."""
-    seen = 0
-    for v in range(n):
-        seen |= marks[number * n + v]
-    if seen:
-        rest = np.uint32(number)
-        for j in range(len(shape) - 1, -1, -1):
-            side = np.uint32(shape[j])
-            cell[j], rest = low[j] + np.int64(rest % side), np.uint32(rest // side)
-    return seen != 0
+@njit(cache=True, nogil=True)
+def _workspace(setting: Any) -> tuple[int, Array, Array, NDArray]:
+    """How many cells to locate at a time, and the arrays for that."""
+    n, d = setting[3].shape
+    batch = 1 + 1000 // n
+    return (
+        batch,
+        np.zeros(n, np.int64),
+        np.empty((batch * n, 2), np.int64),
+        np.empty((batch * n, d)),
+    )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True)
 def _raise(
-    marks: NDArray,
-    low: Array,
-    shape: Any,
-    places: NDArray,
-    cones: Array,
-    across: Array,
-    slopes: NDArray,
-    steps: Array,
-    weights: Array,
-    start: Array,
-    stop: Array,
-    every: int,
-    thresholds: Array,
+    setting: Any, steps: Array, weights: Array, start: Array, stop: Array, every: int, U: Array
 ) -> None:
     """Raise the thresholds of each ray's multiples from start to stop, by one cell in `every`."""
-    n, d, c = len(places), len(shape), 0
-    cell, heights, cells = np.zeros(d), np.zeros(d), len(marks) // len(places)
-    for block in range(0, cells, every):
-        number = block if every == 1 else min(block + (block * 2654435761 >> 7) % every, cells - 1)
-        if not _occupied(marks, n, number, low, shape, cell):
-            continue
-        for v in range(n):
-            y = number * n + v
-            if not marks[y]:
-                continue
-            c = _locate(across, slopes, cell, places, v, c, heights, d)
-            for a in range(d):
-                i = cones[c, a]
-                for k in range(start[i], stop[i]):
-                    if (k + 1) * weights[i] >= heights[a]:
+    marks, _, shape, places, cones, _, _ = setting
+    cells, (batch, last, found, heights) = len(marks) // len(places), _workspace(setting)
+    for first in range(0, cells, batch * every):
+        end = min(first + batch * every, cells)
+        for row in range(_locate(setting, first, end, every, last, found, heights)):
+            y, c = found[row, 0], np.uint64(found[row, 1])
+            for a in range(len(shape)):
+                i, height = np.uint64(cones[c, a]), heights[row, a]
+                for k in range(np.uint64(start[i]), np.uint64(stop[i])):
+                    times = np.int64(k) + 1
+                    if times * weights[i] >= height:
                         break
-                    if heights[a] > thresholds[i, k]:
-                        z = min(max(y - (k + 1) * steps[i], 0), len(marks) - 1)
-                        if not marks[z] or marks[z] + (k + 1) * weights[i] != marks[y]:
-                            thresholds[i, k] = math.ceil(heights[a])
+                    theirs = marks[np.uint64(min(max(y - times * steps[i], 0), len(marks) - 1))]
+                    if not theirs or theirs + times * weights[i] != marks[np.uint64(y)]:
+                        U[i, k] = max(U[i, k], math.ceil(height))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _core(
-    marks: NDArray,
-    low: Array,
-    shape: Any,
-    places: NDArray,
-    cones: Array,
-    across: Array,
-    slopes: NDArray,
-    thresholds: Array,
-) -> Array:
-    """Rows v, cell, distance for the vertices that are under every threshold."""
-    n, d, c, found = len(places), len(shape), 0, 0
-    cell, heights, rows = np.zeros(d), np.zeros(d), np.empty((1024 + n, d + 2), np.int64)
-    for number in range(len(marks) // n):
-        if not _occupied(marks, n, number, low, shape, cell):
-            continue
-        if found + n > len(rows):
-            rows = np.concatenate((rows, rows))
-        for v in range(n):
-            if marks[number * n + v]:
-                c, inside = _locate(across, slopes, cell, places, v, c, heights, d), True
-                for a in range(d):
-                    inside &= heights[a] <= thresholds[cones[c, a]]
-                if inside:
-                    rows[found, 0], rows[found, d + 1] = v, marks[number * n + v] - 1
-                    for j in range(d):
-                        rows[found, 1 + j] = cell[j]
-                    found += 1
-    return rows[:found]
+@njit(cache=True, nogil=True)
+def _core(setting: Any, thresholds: Array) -> Array:
+    """The places in the marks of the vertices that are under every threshold."""
+    marks, _, shape, places, cones, _, _ = setting
+    cells, (batch, last, found, heights) = len(marks) // len(places), _workspace(setting)
+    kept = [0][:0]
+    for first in range(0, cells, batch):
+        for row in range(
+            _locate(setting, first, min(first + batch, cells), 1, last, found, heights)
+        ):
+            inside, c = True, np.uint64(found[row, 1])
+            for a in range(len(shape)):
+                inside &= heights[row, a] <= thresholds[np.uint64(cones[c, a])]
+            if inside:
+                kept.append(found[row, 0])
+    return np.array(kept)

@@ -39,7 +39,7 @@ def orbits(layout: Layout) -> Orbits:
         probe = _wrap(turned[:: n // 4 + 1] + places[alike, None])
         for target in alike[(tree.query(probe)[0] < _NEAR).all(axis=1)]:
             moved = turned + places[target]
-            images = tree.query(_wrap(moved))[1]
+            images = np.asarray(tree.query(_wrap(moved))[1])
             cells = np.rint(moved - places[images]).astype(np.int64)
             shifts = layout.shifts @ matrix + cells[heads] - cells[tails]
             arcs = [numbers.get(arc, -1) for arc in _rows(images[tails], images[heads], shifts)]

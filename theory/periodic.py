@@ -13,6 +13,7 @@ from flint import fmpz_mat
 
 from .errors import InputError, Undecided, quoted
 from .evidence import Evidence
+from .inputs import Scalar, whole_number
 from .monomials import Monomial
 from .rational import RationalSeries
 from .terms import Terms, fitted
@@ -75,7 +76,8 @@ class PeriodicGraph(Topology):
         by_text = {str(label): label for label in self.labels}
         if str(value) in by_text:
             return self._in_cell_0(self._numbers[by_text[str(value)]])
-        label, *cell = value if isinstance(value, list | tuple) and value else [value]
+        parts: Any = value if isinstance(value, list | tuple) and value else [value]
+        label, *cell = parts
         if str(label) not in by_text or len(cell) != self.dimension or not _are_whole(cell):
             some = ", ".join(map(quoted, self.labels[:4])) + ", ..." * (len(self.labels) > 4)
             raise InputError(
@@ -108,6 +110,16 @@ class PeriodicGraph(Topology):
         if self.evidence is Evidence.PROVED:
             return self.ball.lead, Evidence.PROVED
         return Monomial(self.ball_constant, sp.Integer(self.dimension), sp.S.One), Evidence.PROVED
+
+    def search(self, radius: Scalar) -> list[int]:
+        """The spheres up to this radius by plain breadth-first search, with no proof or formula."""
+        roots = self._layout.inward(self._rows([self.center]))
+        ball = self._layout.ball(roots, whole_number(radius, "the radius"), self.budget.megabytes)
+        if ball is None:
+            raise Undecided(
+                f"a search of {self} to radius {radius} is past the budget, {self.budget}"
+            )
+        return ball.spheres
 
     def certificate(self, *roots: Any) -> Certificate:
         """A checked proof of the spheres around these vertices, by default the centre."""
@@ -149,13 +161,16 @@ class PeriodicGraph(Topology):
         return series
 
     def _prove(self, roots: tuple[Vertex, ...]) -> Proof | list[int]:
+        rows, megabytes = self._rows(roots), self.budget.megabytes
+        return self._on_the_clock(lambda end: self._prover.prove(rows, megabytes, end))
+
+    def _rows(self, roots: Iterable[Vertex]) -> Any:
         import numpy as np
 
-        rows = np.array([[self._numbers[v[0]], *v[1:]] for v in dict.fromkeys(roots)])
-        if np.abs(rows).max() > MAX_SHIFT:
+        rows = [[self._numbers[v[0]], *v[1:]] for v in dict.fromkeys(roots)]
+        if max(abs(a) for row in rows for a in row) > MAX_SHIFT:
             raise InputError(f"a root's cell may have coordinates up to {MAX_SHIFT:,}")
-        megabytes = self.budget.megabytes
-        return self._on_the_clock(lambda end: self._prover.prove(rows, megabytes, end))
+        return np.array(rows)
 
     @cached_property
     def _layout(self) -> Layout:

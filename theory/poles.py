@@ -5,19 +5,18 @@ computed exactly, as a polynomial in r. A whole quasi-period is never tabulated:
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import sympy as sp
 from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
 
-from .balls import real_roots
-from .monomials import Monomial, periodic, t, x
+from .balls import complex_roots, real_roots
+from .monomials import Monomial, over_roots, periodic, power_sums, rational, t, x
 
 Size = tuple[float, int]
 """The logarithm of a monomial's absolute rate, and its degree."""
 
-_RATE = sp.Symbol("r")
 _BITS = 128
 
 
@@ -40,17 +39,14 @@ class Pole:
         total = sum((c * step**j for j, c in enumerate(self.coefficients)), fmpq_poly())
         if self.factor.degree() == 1:
             return total[0] * (-self.factor[0]) ** step
-        power = fmpq_poly([1])
-        for bit in f"{step:b}":
-            power = (power * power).left_shift(int(bit)) % self._modulus
-        return self._traces(total * power % self._modulus, 1)[0]
+        return power_sums(self._modulus, total, step, 1)[0]
 
     def enclose(self, step: int | arb) -> arb:
         """For a whole number `step`, which may be known only as a ball."""
         if self.period:
-            return _hull([arb_poly(p)(step) for p in self._by_residue])
+            return reduce(arb.union, (arb_poly(p)(step) for p in self._by_residue))
         total, whole = acb(0), arb(step).unique_fmpz()
-        for rate, _ in self.factor.complex_roots():
+        for rate in complex_roots(self.factor):
             value = acb_poly([acb_poly(c)(rate) for c in self.coefficients])(step)
             if whole is None:
                 total += arb(0, (abs(value) * abs(rate) ** step).upper())
@@ -69,10 +65,10 @@ class Pole:
         """Real rates that dominate stand alone. The other rates share one bounded coefficient."""
         degrees = [(j, c) for j, c in enumerate(self.coefficients) if c]
         if self.period > 2:
-            tables = {j: [_rational(p[j]) for p in self._by_residue] for j, _ in degrees}
+            tables = {j: [rational(p[j]) for p in self._by_residue] for j, _ in degrees}
             return [((0.0, j), _monomial(periodic(t, *row), j, 1)) for j, row in tables.items()]
         with ctx.workprec(_BITS):
-            others = [abs(r) for r, _ in self.factor.complex_roots() if not r.imag.is_zero()]
+            others = [abs(r) for r in complex_roots(self.factor) if not r.imag.is_zero()]
             rest = max(others, key=arb.mid, default=arb(0))
         alone = [(ball, rate) for ball, rate in self._real_rates if not abs(ball) < rest]
         found = []
@@ -89,7 +85,7 @@ class Pole:
     @cached_property
     def _real_rates(self) -> list[tuple[arb, Any]]:
         if self.factor.degree() == 1:
-            return [(arb(-self.factor[0]), _rational(fmpq(-self.factor[0])))]
+            return [(arb(-self.factor[0]), rational(fmpq(-self.factor[0])))]
         with ctx.workprec(_BITS):
             balls = real_roots(self.factor)
         polynomial = sp.Poly([int(a) for a in self.factor.coeffs()[::-1]], x)
@@ -98,21 +94,13 @@ class Pole:
     def _sum_over_rates(self, c: fmpq_poly) -> Any:
         if not c:
             return sp.S.Zero
-        term = sp.Lambda(_RATE, _evaluate(c, _RATE) * _RATE**t)
-        return sp.RootSum(_evaluate(self._modulus, x), term, x)
+        return over_roots(t, *(sp.Tuple(*map(rational, p.coeffs())) for p in (self._modulus, c)))
 
     @cached_property
     def _by_residue(self) -> list[fmpq_poly]:
         """Where the rates are roots of unity: one polynomial in t for each residue."""
-        tables = [self._traces(c, self.period) for c in self.coefficients]
+        tables = [power_sums(self._modulus, c, 0, self.period) for c in self.coefficients]
         return [fmpq_poly(list(column)) for column in zip(*tables, strict=True)]
-
-    def _traces(self, c: fmpq_poly, count: int) -> list[fmpq]:
-        """The sums of c(r) r^k over the rates, for k below `count`."""
-        # That sum over 1 / (z - r) is (c p' mod p) / p, by Lagrange's interpolation.
-        modulus = self._modulus
-        quotient = (c * modulus.derivative() % modulus).left_shift(count) // modulus
-        return [quotient[count - 1 - k] for k in range(count)]
 
 
 def _taylor(polynomial: fmpz_poly, modulus: fmpq_poly, count: int) -> list[fmpq_poly]:
@@ -127,12 +115,8 @@ def _monomial(coefficient: Any, degree: int, rate: Any) -> Monomial:
     return Monomial(coefficient, sp.Integer(degree), sp.S(rate))
 
 
-def _rational(value: fmpq) -> Any:
-    return sp.Rational(int(value.p), int(value.q))
-
-
 def _evaluate(polynomial: fmpq_poly, at: Any) -> Any:
-    total = sp.Add(*(_rational(a) * at**k for k, a in enumerate(polynomial.coeffs())))
+    total = sp.Add(*(rational(a) * at**k for k, a in enumerate(polynomial.coeffs())))
     return sp.expand(total) if at.is_Add else total
 
 
@@ -140,10 +124,3 @@ def _log(rate: arb) -> float:
     """Rounded, so that rates of one size tie."""
     with ctx.workprec(_BITS):
         return round(float(abs(rate).log()), 12)
-
-
-def _hull(balls: list[arb]) -> arb:
-    total = balls[0]
-    for ball in balls[1:]:
-        total = total.union(ball)
-    return total

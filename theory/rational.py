@@ -40,7 +40,7 @@ class RationalSeries:
 
     @classmethod
     def from_terms(
-        cls, terms: Sequence[int], bottom: Any, fit: Fit | None = None
+        cls, terms: Sequence[Any], bottom: Any, fit: Fit | None = None
     ) -> RationalSeries:
         """The series with this denominator, given more terms than its numerator's degree."""
         return cls(fmpz_poly(list(terms)).mul_low(bottom, len(terms)), bottom, fit)

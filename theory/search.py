@@ -54,7 +54,7 @@ def shells(
         lists, outer, downward, across = {}, {}, 0, []
         upward_next = 0
         for v, mark in shell.items():
-            lists[v] = listed = neighbors(v)
+            lists[v] = listed = tuple(neighbors(v))  # The garbage collector soon ignores tuples.
             for w in listed:
                 if w in inner:
                     downward += v in inner[w]

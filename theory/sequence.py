@@ -110,7 +110,9 @@ class GrowthSequence:
         count = self.expansion_length(terms)
         found = self.monomials(count + 1)
         # A sum over complex rates is no simpler than the closed form, so it ends the expansion.
-        count = next((i for i, m in enumerate(found) if i and m.coefficient.has(sp.RootSum)), count)
+        count = next(
+            (i for i, m in enumerate(found) if i and m.coefficient.has(monomials.over_roots)), count
+        )
         error = sum((m.order for m in found[count : count + 1]), sp.S.Zero)
         return Expansion(tuple(m.expr for m in found[:count]), error, self.variable, self.evidence)
 
