@@ -4,8 +4,10 @@ A search of the explored part bounds each distance from both sides. Where the gr
 for those bounds to meet, the graph is asked for the few distances that decide a trial.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from threading import RLock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,13 +35,13 @@ class ExploredGeometry(GraphGeometry):
         found = np.zeros(len(u), np.int64)
         for source in np.unique(v[u != v]).tolist():
             pairs = v == source
-            found[pairs] = self._settle(source, self._distances_from(source), u[pairs])
+            found[pairs] = self._settle(self._asker(source), self._distances_from(source), u[pairs])
         return found
 
     def _fill_risks(
         self, v: int, weights: Floats, lanes: Integers, limit: float, out: Floats
     ) -> None:
-        bounds, batch = self._distances_from(v), 4
+        bounds, batch, ask = self._distances_from(v), 4, None
         while True:
             low, high = bounds.copy()
             risks_of(high, weights, lanes, out)
@@ -55,14 +57,17 @@ class ExploredGeometry(GraphGeometry):
             if not len(lanes := lanes[unsure]):
                 return
             worst = doubts[:, unsure].max(axis=1)
-            self._settle(v, bounds, np.argsort(-worst)[: min(batch, np.count_nonzero(worst))])
+            ask = ask or self._asker(v)
+            self._settle(ask, bounds, np.argsort(-worst)[: min(batch, np.count_nonzero(worst))])
             batch *= 2
 
-    def _settle(self, v: int, bounds: NDArray, others: Integers) -> NDArray:
-        """The exact distances from v to these, which are entered in its bounds."""
-        graph, labels = self._atlas.graph, self._atlas.vertices
-        for u in set(others[bounds[0, others] < bounds[1, others]].tolist()):
-            bounds[:, u] = graph.distance(labels[v], labels[u])
+    def _asker(self, v: int) -> Callable[[Any], int]:
+        return self._atlas.graph.distances_from(self._atlas.vertices[v])
+
+    def _settle(self, ask: Callable[[Any], int], bounds: NDArray, others: Integers) -> NDArray:
+        """The exact distances to these candidates, which are entered in the bounds."""
+        unknown = others[bounds[0, others] < bounds[1, others]]
+        bounds[:, unknown] = [ask(self._atlas.vertices[u]) for u in unknown.tolist()]
         return bounds[1, others]
 
     def _search_from(self, v: int) -> NDArray:

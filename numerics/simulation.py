@@ -13,6 +13,7 @@ from ..theory import Channel, InputError
 from ..theory.balls import enclose
 from ..theory.errors import quoted
 from ..theory.formula import exact
+from ..theory.hypotheses import center_has_twin
 from ..theory.inputs import Scalar, choice, whole_number
 from .cascade import Cascades
 from .effort import Effort
@@ -104,10 +105,8 @@ class CascadeStudy:
         size, draws = _candidates(graph, n), sampler(law)
         design = Design.read(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
         uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
-        if max_time is None:  # A search costs far more for each round, and twins never part.
-            finite = isinstance(graph, FiniteGraph | ErdosRenyi)
-            max_time = 100_000 if finite or has_formulas(graph) else 300
-        last = whole_number(max_time, "the time limit", most=MAX_TIME)
+        limit = _usual_time_limit(graph) if max_time is None else max_time
+        last = whole_number(limit, "the time limit", most=MAX_TIME)
         steps = -1 if trace is None else whole_number(trace, "the trace's last time", 0, MAX_TRACE)
 
         effort = Effort(graph, law, draws, design, last, steps)
@@ -135,6 +134,13 @@ class CascadeStudy:
 
     def result(self, plan: Plan, run: Run) -> Simulation:
         return summarise(self.job, self.channel, self.time_cost, self.h, plan, run)
+
+
+def _usual_time_limit(graph: Any) -> int:
+    """A search costs far more for each round, and twins never part."""
+    if isinstance(graph, FiniteGraph | ErdosRenyi) or has_formulas(graph):
+        return 100_000
+    return 30 if center_has_twin(graph) else 300
 
 
 def _candidates(graph: Any, n: Scalar | None) -> int:

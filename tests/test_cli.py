@@ -42,6 +42,20 @@ def test_growth(data):
     assert data("growth lattice:2 --terms 3 --separation 1,-1")["f_vu"] == [1, 4, 9]
 
 
+def test_a_net_from_a_file(data, run, tmp_path):
+    (tmp_path / "n.arc").write_text("key 1 1 1 1\nid line\nkey 1 1 1 1 1 2 0\nid comb\n")
+    comb = "n.arc --net comb --vertex 2"
+    result = data(f"growth {comb} --terms 4 --n 100 --separation 1,3")
+    assert (result["sphere"], result["f_vu"]) == ([1, 1, 2, 4], [1, 3, 6, 10])
+    assert [kind["f"] for kind in result["vertex_classes"]] == [[1, 3, 7, 15], [1, 5, 13, 25]]
+    assert result["conjecture"]["largest"] == {"lower": 2, "upper": 2}
+    assert data(f"simulate {comb} --channel gaussian:0,9 --n 9")["mean_time"] == 0
+    assert data(f"prove {comb} --out p.json")["sphere"][:4] == [1, 1, 2, 4]
+    assert data("recheck p.json --on n.arc --net comb")["evidence"] == "proved"
+    assert run("recheck p.json --on n.arc --net line")[0] == 2
+    assert "same at every vertex" in run(f"bounds {comb} --channel gaussian:0,1 --n 9")[2]
+
+
 def test_bounds(data, run):
     result = data("bounds lattice:2 --channel gaussian:0,1 --log-n 1e9 --alpha 0.01")
     for key in ("bayes", "minimax"):

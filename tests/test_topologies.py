@@ -245,6 +245,23 @@ def test_a_period_of_three_keeps_its_oscillation():
         assert ball.leading_term.subs(ball.variable, t) - ball(t) == 5
 
 
+@pytest.mark.parametrize("name", ["lamplighter", "psl2z", "heisenberg"])
+def test_distances_in_groups(name):
+    graph = group(name)
+    patch, radius, depths = patch_of(graph)
+    inner = [v for v in patch if 2 * depths[v] <= radius]
+    for v in inner[::9]:
+        truth, ask = nx.single_source_shortest_path_length(patch, v), graph.distances_from(v)
+        assert [ask(u) for u in inner[::-1]] == [truth[u] for u in inner[::-1]]
+
+
+def test_twins_do_not_hold_up_a_simulation():
+    run = simulate(
+        "lattice:1 strong complete:2", "testing:0.5,0.1", 20, estimator="msprt", trials=9
+    )
+    assert run.unfinished == 9 and "30" in str(run)
+
+
 def test_a_fit_stays_labelled():
     plane = ImplicitGraph((0, 0), Lattice(2).neighbors).within(SMALL)
     for graph in (plane, Cartesian(plane, RegularTree(3)), Strong(plane, [(0, 1)])):

@@ -1,4 +1,5 @@
 from . import rumor as rumor
+from .cayley import CayleyGraph as CayleyGraph
 from .channel import Channel as Channel
 from .cone_tree import ConeTree as ConeTree
 from .cone_tree import biregular_tree as biregular_tree
@@ -9,7 +10,6 @@ from .discrete import NoisyTesting as NoisyTesting
 from .errors import InputError as InputError
 from .errors import Undecided as Undecided
 from .evidence import Evidence as Evidence
-from .explored import CayleyGraph as CayleyGraph
 from .explored import ImplicitGraph as ImplicitGraph
 from .families import Exponential as Exponential
 from .families import Gaussian as Gaussian

@@ -1,14 +1,14 @@
-"""Graphs that are known only through a function, and Cayley graphs. Their growth is fitted."""
+"""Graphs that are known only through a function. Their growth is fitted."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Hashable
+from functools import cached_property
 from itertools import accumulate
 from types import GeneratorType
 from typing import Any
 
 from .errors import InputError, quoted
-from .search import Neighbors
+from .search import Distances, Neighbors
 from .terms import fitted
 from .topology import Topology, Vertex
 
@@ -58,6 +58,11 @@ class ImplicitGraph(Topology):
     def distance(self, u: Vertex, v: Vertex) -> int:
         return super().distance(u, v) if self._distance is None else int(self._distance(u, v))
 
+    def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
+        if self._distance is None:
+            return Distances(self.neighbors, v, self.budget.vertices)
+        return super().distances_from(v)
+
     @cached_property
     def edge_classes(self) -> list[tuple[Vertex, Vertex]]:
         """The edges into the centre, whose f_vu needs no ball but the centre's."""
@@ -88,37 +93,3 @@ def _by_bit(shells: list[Counter[int]], bits: int) -> list[list[int]]:
         [sum(k for mark, k in shell.items() if mark >> i & 1) for shell in shells]
         for i in range(bits)
     ]
-
-
-class CayleyGraph(ImplicitGraph):
-    """Each element g is joined to multiply(g, s) for each generator s. List the inverses too.
-
-    >>> CayleyGraph(0, [2, -2, 3, -3], lambda g, s: g + s).sphere.terms(5)
-    [1, 4, 8, 6, 6]
-    """
-
-    knows_every_class = True
-
-    def __init__(
-        self,
-        identity: Hashable,
-        generators: Iterable[Hashable],
-        multiply: Callable[[Any, Any], Hashable],
-        name: str = "Cayley graph",
-    ) -> None:
-        steps = list(generators)
-        super().__init__(identity, partial(_times, multiply, steps), name=name)
-        for step in steps:
-            if multiply(identity, step) != step:
-                raise InputError(
-                    f"the identity times {quoted(step)} must be written as {quoted(step)}"
-                )
-            if identity not in self._neighbors(step):
-                raise InputError(f"the generators must include the inverse of {quoted(step)}")
-
-    def class_of(self, v: Vertex) -> Vertex:
-        return self.center
-
-
-def _times(multiply: Callable[[Any, Any], Hashable], steps: list[Any], g: Any) -> list[Any]:
-    return [multiply(g, step) for step in steps]

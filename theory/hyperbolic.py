@@ -5,6 +5,8 @@ face, whose *gap* is the number of its edges that are still to come. A gap of 1 
 ring, with a new face above it. A gap of 2 closes at a child that the two vertices share.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from .errors import InputError, quoted
@@ -61,14 +63,26 @@ class Hyperbolic(Symmetric):
         return [*found, self._beside(v, -1)] if left == 1 else found
 
     def distance(self, u: Vertex, v: Vertex) -> int:
-        """Make the turns of a walk from u to v, but from the centre, and see where it ends."""
-        walk = [u[:i] for i in range(len(u), 0, -1)] + [v[:i] for i in range(len(v) + 1)]
-        before, here = (), (0,)
+        return self.distances_from(u)(v)
+
+    def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
+        """Move v to the centre: repeat there the turns of a walk from v, and see where it ends."""
+
+        def step(a: Vertex, b: Vertex, c: Vertex, edge: tuple[Vertex, Vertex]) -> Any:
+            """The image of the edge bc, given that of ab."""
+            theirs, ours = around(b), around(edge[1])
+            return edge[1], ours[(ours.index(edge[0]) + theirs.index(c) - theirs.index(a)) % self.q]
+
+        @cache
+        def image(u: Vertex) -> tuple[Vertex, Vertex]:
+            """That of the last edge of the walk from v to the centre and on to u."""
+            return step(u[:-2] if len(u) > 1 else walk[-2], u[:-1], u, image(u[:-1])) if u else edge
+
+        around = cache(self.neighbors)
+        walk, edge = [around(v)[0], *(v[:i] for i in range(len(v), -1, -1))], ((0,), ())
         for a, b, c in zip(walk, walk[1:], walk[2:], strict=False):
-            theirs, ours = self.neighbors(b), self.neighbors(here)
-            turn = theirs.index(c) - theirs.index(a)
-            before, here = here, ours[(ours.index(before) + turn) % self.q]
-        return len(here) if len(walk) > 1 else 0
+            edge = step(a, b, c, edge)
+        return lambda u: len(image(u)[1])
 
     def vertex(self, value: Any) -> Vertex:
         path: Vertex = ()

@@ -112,12 +112,9 @@ class Survey:
     def _no_twins(self) -> Finding:
         statement = "no two vertices have equal balls"
         for v, table in self._tables.items():
-            if (equal := np.argwhere(table.sizes[1:].T == 0)).size:
-                for t, i in equal[:20].tolist():  # N_v(t) lies within N_u(t). Is it as large?
-                    u = table.vertices[i + 1]
-                    if self._near(u).balls[t : t + 1] == [table.balls[t]]:
-                        reason = f"{v} and {u} from t = {t} on, so the source is unidentifiable"
-                        return Finding(statement, Evidence.REFUTED, reason)
+            if twin := _twin(self.graph, table):
+                reason = f"{v} and {twin[0]} from t = {twin[1]} on, so the source is unidentifiable"
+                return Finding(statement, Evidence.REFUTED, reason)
         last = min(len(table.balls) for table in self._tables.values()) - 1
         return Finding(statement, Evidence.UNDECIDED, f"it holds for near pairs up to t = {last}")
 
@@ -126,10 +123,26 @@ class Survey:
         graph = self.graph
         near = [] if graph.knows_every_class else graph.candidates(_MOST_PLACES // 2)
         places = list(dict.fromkeys([*graph.vertex_classes, *near]))[:_MOST_PLACES]
-        return {v: self._near(v) for v in places}
+        return {v: _near(graph, v) for v in places}
 
-    def _near(self, v: Vertex) -> Differences:
-        return differences(self.graph, v, _SEARCHED, _COMPARED)
+
+def center_has_twin(graph: Topology) -> bool:
+    """Whether a short search finds one. A finite graph, where all balls end equal, has none."""
+    if len(graph.candidates(_SEARCHED)) < _SEARCHED:
+        return False
+    return _twin(graph, _near(graph, graph.center)) is not None
+
+
+def _near(graph: Topology, v: Vertex) -> Differences:
+    return differences(graph, v, _SEARCHED, _COMPARED)
+
+
+def _twin(graph: Topology, table: Differences) -> tuple[Vertex, int] | None:
+    """A vertex u and a time at which N_v(t) lies within N_u(t), and is as large."""
+    for t, i in np.argwhere(table.sizes[1:].T == 0)[:20].tolist():
+        if _near(graph, u := table.vertices[i + 1]).balls[t : t + 1] == [table.balls[t]]:
+            return u, t
+    return None
 
 
 def _kinds(found: Iterable[tuple[tuple[Vertex, ...], GrowthSequence]]) -> list[Kind]:

@@ -131,7 +131,7 @@ def _step(marks: NDArray, first: Array, moves: Array, rim: Array, outer: Array, 
             # Written always and kept sometimes, since a branch here would be unpredictable.
             outer[found] = z = y + moves[arc]
             place = np.uint64(z >> _BITS)
-            fresh = np.uint64(marks[place] == 0)
-            marks[place] += np.uint16(fresh * np.uint64(mark))
-            found += fresh
+            old = marks[place]
+            marks[place] = np.uint16(mark) if old == 0 else old
+            found += np.uint64(old == 0)
     return int(found)

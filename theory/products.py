@@ -2,7 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, Self
 
 from .errors import InputError, quoted
@@ -17,6 +19,8 @@ _MOST_CLASSES = 200
 
 class _Product(Topology):
     _sign: str
+    _combine: Any
+    """How the distances in the factors give the distance."""
 
     def __init__(self, *factors: Any) -> None:
         if not 2 <= len(factors) <= MAX_FACTORS:
@@ -35,6 +39,13 @@ class _Product(Topology):
     def knows_every_class(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
         count = math.prod(len(g.vertex_classes) for g in self.factors)
         return count <= _MOST_CLASSES and all(g.knows_every_class for g in self.factors)
+
+    def distance(self, u: Vertex, v: Vertex) -> int:
+        return self.distances_from(u)(v)
+
+    def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
+        parts = [cache(g.distances_from(a)) for g, a in zip(self.factors, v, strict=True)]
+        return lambda u: self._combine(map(operator.call, parts, u))
 
     def within(self, budget: Budget) -> Self:
         graph = super().within(budget)
@@ -70,15 +81,12 @@ class Cartesian(_Product):
     9*2**t
     """
 
-    _sign = " x "
+    _sign, _combine = " x ", staticmethod(sum)
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
         return [
             (*v[:i], w, *v[i + 1 :]) for i, g in enumerate(self.factors) for w in g.neighbors(v[i])
         ]
-
-    def distance(self, u: Vertex, v: Vertex) -> int:
-        return sum(g.distance(a, b) for g, a, b in zip(self.factors, u, v, strict=True))
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
         parts = [dict.fromkeys(part) for part in zip(*roots, strict=True)]
@@ -90,7 +98,7 @@ class Cartesian(_Product):
 class Strong(_Product):
     """A step moves in either factor or in both, so a ball is a product of balls."""
 
-    _sign = " strong "
+    _sign, _combine = " strong ", staticmethod(max)
 
     def __init__(self, graph: Any, finite: Any) -> None:
         super().__init__(graph, finite)
@@ -100,9 +108,6 @@ class Strong(_Product):
     def neighbors(self, v: Vertex) -> list[Vertex]:
         moves = ([a, *g.neighbors(a)] for g, a in zip(self.factors, v, strict=True))
         return list(itertools.product(*moves))[1:]
-
-    def distance(self, u: Vertex, v: Vertex) -> int:
-        return max(g.distance(a, b) for g, a, b in zip(self.factors, u, v, strict=True))
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
         i = isinstance(self.factors[0], SmallGraph)

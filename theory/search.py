@@ -77,16 +77,26 @@ def shells(
     yield shell
 
 
-def distance(neighbors: Neighbors, u: Hashable, v: Hashable, most: int) -> int:
-    """Search from both ends, always growing the smaller sphere."""
-    searches = [shells(neighbors, {end: 0}, most) for end in (u, v)]
-    rims, steps = [next(search) for search in searches], 0
-    while rims[0].keys().isdisjoint(rims[1].keys()):
-        side = len(rims[1]) < len(rims[0])
-        rims[side], steps = next(searches[side], {}), steps + 1
-        if not rims[side]:
-            raise Undecided(f"no path from {quoted(u)} to {quoted(v)} among {most:,} vertices")
-    return steps
+class Distances:
+    """From one vertex, by searching from both ends. Its own ball is kept, and grows with use."""
+
+    def __init__(self, neighbors: Neighbors, v: Hashable, most: int) -> None:
+        self._neighbors, self._v, self._most = neighbors, v, most
+        self._spheres, self._spent = enumerate(shells(neighbors, {v: 0}, most)), 0
+        self._ball: dict[Any, int] = {}
+
+    def __call__(self, u: Hashable) -> int:
+        for steps, rim in enumerate(shells(self._neighbors, {u: 0}, self._most)):
+            self._spent += len(rim)
+            while not (met := [self._ball[w] for w in rim if w in self._ball]):
+                if len(self._ball) > self._spent or not (sphere := next(self._spheres, None)):
+                    break
+                self._ball.update(dict.fromkeys(sphere[1], sphere[0]))
+            if met:
+                return steps + min(met)
+        raise Undecided(
+            f"no path from {quoted(self._v)} to {quoted(u)} among {self._most:,} vertices"
+        )
 
 
 def one_sided(v: Hashable, w: Hashable) -> InputError:

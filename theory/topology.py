@@ -14,7 +14,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import sympy as sp
@@ -56,7 +56,11 @@ class Topology(ABC):
 
     def distance(self, u: Vertex, v: Vertex) -> int:
         """The length of a shortest path."""
-        return search.distance(self.neighbors, u, v, self.budget.vertices)
+        return search.Distances(self.neighbors, u, self.budget.vertices)(v)
+
+    def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
+        """The same for many vertices in turn, which can share work."""
+        return partial(self.distance, v)
 
     def vertex(self, value: Any) -> Vertex:
         """The vertex that a user means by this. Raises InputError if there is none."""
