@@ -143,7 +143,7 @@ def _mirror(point: Point) -> Point:
 
 
 @njit(cache=True, nogil=True)
-def _gaining_cycle(tails: Array, heads: Array, gains: Array, work: Array) -> int:
+def _gaining_cycle(tails: Array, heads: Array, gains: Array, work: Array) -> Any:
     """A vertex on a cycle with a positive gain, or -1, by Bellman and Ford's method.
 
     work[1] has the arc into each vertex. Without such a cycle, no arc beats the potential work[0].

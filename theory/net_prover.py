@@ -145,7 +145,7 @@ class _Guess:
             weights=k * fan.weights,
             thresholds=thresholds,
             cones=fan.cones,
-            table=np.column_stack([rows, self.ball.marks[kept] - 1]),
+            table=np.column_stack([rows, self.ball.marks[kept].astype(np.int64) - 1]),
         )
 
     def _raise(self, start: Array, stop: Array, every: int) -> None:

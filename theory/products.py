@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Self
@@ -45,7 +44,7 @@ class _Product(Topology):
 
     def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
         parts = [cache(g.distances_from(a)) for g, a in zip(self.factors, v, strict=True)]
-        return lambda u: self._combine(map(operator.call, parts, u))
+        return lambda u: self._combine(ask(a) for ask, a in zip(parts, u, strict=True))
 
     def within(self, budget: Budget) -> Self:
         graph = super().within(budget)

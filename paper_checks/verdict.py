@@ -1,0 +1,45 @@
+"""What a check finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..numerics.report import Result, Table
+from ..theory import Evidence
+
+_WEAKEST_FIRST = ("refuted", "undecided", "fitted", "supported", "verified", "proved")
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Result):
+    """It is true just when the claim is proved, so that `assert verify(...)` is a test."""
+
+    verdict: Evidence
+    reason: str
+    """How it is known, with the range that was covered."""
+    witness: dict[str, Any] | None = None
+    """For a refuted claim: the counterexample, or the true limit."""
+    table: Sequence[Sequence[Any]] = ()
+    """Figures that support the verdict. The first row is the header."""
+    statement: str = "Claim"
+
+    def __bool__(self) -> bool:
+        return self.verdict is Evidence.PROVED
+
+    @property
+    def exit_code(self) -> int:
+        return {Evidence.PROVED: 0, Evidence.REFUTED: 1}.get(self.verdict, 3)
+
+    def tables(self) -> list[Table]:
+        notes = [f"{self.verdict}: {self.reason}"]
+        notes += [f"{name} = {value}" for name, value in (self.witness or {}).items()]
+        tables = [Table(self.statement, (), (), notes)]
+        return tables + ([Table("Figures", self.table[0], self.table[1:])] if self.table else [])
+
+    def _data(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def weakest(*verdicts: Verdict) -> Verdict:
+    """The verdict on several claims together."""
+    return min(verdicts, key=lambda found: _WEAKEST_FIRST.index(found.verdict))
