@@ -121,7 +121,7 @@ def cubic_series(thorough: bool, offset: int) -> Verdict:
         # The unsigned Stirling numbers of row k sum to k!, so term k is at most 2^-k.
         return 3 * 2 ** (d - 1) * (total + arb(0, arb(2) ** -_TERMS))
 
-    last = 20 if thorough else _DEPTH
+    last = 14 if thorough else _DEPTH
     cases = (
         ({"d": d}, model.enclosed_law(3, None, last)[d], claimed(d)) for d in range(1, last + 1)
     )

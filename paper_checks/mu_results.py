@@ -49,7 +49,7 @@ ENTRIES = [
         r"The limit of $D_n(d)$ exceeds $g(\delta, d, m)$, the series (20) cut off after $k = m$, "
         r"by between 0 and $\epsilon_m = e^2 (8 + 5m + m^2) 2^{3-m}$.",
         r"$\delta \geq 3$, $d \geq 1$ and $m \geq d + 1$.",
-        # The bound is loose by a factor of several hundred, so a small change would still be true.
+        # The bound is loose by a factor of over 1000, so a small change would still be true.
         Computed(limits.truncation_error, {"power": 3}, {"power": -10}),
         "verified",
     ),
