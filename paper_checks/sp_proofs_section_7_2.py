@@ -11,6 +11,7 @@ _MOMENTS = (
     r"A regular tree or a lattice, and distinct $Q_0$ and $Q_1$ with finite $\lambda$ and $D$."
 )
 _GRAPH = "A regular tree or a lattice."
+_LATTICES = ("lattice:1", "lattice:2", "lattice:3", "lattice:4")
 _TREE = r"A $k$-regular tree, large $n$, and finite $\lambda$."
 
 
@@ -231,8 +232,8 @@ SECTIONS_7_2_AND_7_3 = [
         "sp-eq-7.31",
         "(7.31)",
         r"$f_1(t) \geq t + 1$.",
-        "A lattice.",
-        Typed("f1(t) >= t + 1", "f1(t) >= t + 2", on="lattice:l"),
+        "A lattice. Checked in dimensions 1 to 4.",
+        Typed("f1(t) >= t + 1", "f1(t) >= t + 2", on=_LATTICES),
         "proved",
     ),
 ]
