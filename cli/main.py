@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from .. import figures, numerics
 from ..theory.errors import InputError, Undecided
-from . import simulations
+from . import claims, simulations
 from .options import (
     CHANNEL,
     Candidates,
@@ -197,6 +197,9 @@ def rumor(
 
 for command in (simulations.simulate, simulations.snapshot, simulations.sweep):
     app.command()(command)
+# A claim may start with a minus sign.
+app.command(context_settings={"ignore_unknown_options": True})(claims.verify)
+app.command()(claims.check)
 
 
 def _file_name(*inputs: str) -> str:

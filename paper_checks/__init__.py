@@ -1,1 +1,5 @@
-"""What the papers state, kept apart from what the toolkit derives."""
+"""Claims as data: the checker, and the audit of the two cascade papers."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

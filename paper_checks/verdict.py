@@ -7,7 +7,7 @@ from typing import Any
 from ..numerics.report import Result, Table
 from ..theory import Evidence
 
-_WEAKEST_FIRST = ("refuted", "undecided", "fitted", "supported", "verified", "proved")
+WEAKEST_FIRST = ("refuted", "undecided", "fitted", "supported", "verified", "proved")
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +22,8 @@ class Verdict(Result):
     table: Sequence[Sequence[Any]] = ()
     """Figures that support the verdict. The first row is the header."""
     statement: str = "Claim"
+    latex: str = ""
+    """A typed claim as it was understood."""
 
     def __bool__(self) -> bool:
         return self.verdict is Evidence.PROVED
@@ -42,4 +44,4 @@ class Verdict(Result):
 
 def weakest(*verdicts: Verdict) -> Verdict:
     """The verdict on several claims together."""
-    return min(verdicts, key=lambda found: _WEAKEST_FIRST.index(found.verdict))
+    return min(verdicts, key=lambda found: WEAKEST_FIRST.index(found.verdict))

@@ -34,7 +34,7 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 }
 _NOT_NUMBERS = {"inf", "infinity", "oo", "nan", "zoo"}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_TOKEN = re.compile(rf"{DECIMAL.pattern}|{_NAME.pattern}|\*\*|\S")
+_TOKEN = re.compile(rf"{DECIMAL.pattern}|{_NAME.pattern}|\*\*|[<>=!]=|\S")
 
 
 def parse(text: str, **assumptions: bool) -> Any:
@@ -45,7 +45,7 @@ def parse(text: str, **assumptions: bool) -> Any:
     """
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
-    return _Parser(text, assumptions).formula()
+    return Parser(text, assumptions).formula()
 
 
 def exact(value: Scalar, name: str, **assumptions: bool) -> Any:
@@ -96,7 +96,9 @@ def _fits(ball: arb) -> bool | None:
     return True if abs(ball) < limit else None
 
 
-class _Parser:
+class Parser:
+    """A subclass may read more names, and note where the formula is defined."""
+
     def __init__(self, text: str, assumptions: dict[str, bool]) -> None:
         self.text, self.assumptions = text, assumptions
         self.tokens = [(match[0], match.start()) for match in _TOKEN.finditer(text)]
@@ -119,10 +121,18 @@ class _Parser:
         result = self.signed()
         while operator := self.take("*", "/"):
             factor = self.signed()
-            if operator == "/" and not factor.free_symbols and sign(factor) == 0:
-                raise InputError(f"{quoted(self.text)} divides by zero")
-            result = self.checked(result * factor if operator == "*" else result / factor)
+            result = self.checked(
+                result * factor if operator == "*" else self.divided(result, factor)
+            )
         return result
+
+    def divided(self, top: Any, bottom: Any) -> Any:
+        if not bottom.free_symbols and sign(bottom) == 0:
+            raise InputError(f"{quoted(self.text)} divides by zero")
+        return top / bottom
+
+    def raised(self, base: Any, exponent: Any) -> Any:
+        return power(base, exponent)
 
     def signed(self) -> Any:
         self.depth += 1
@@ -133,7 +143,7 @@ class _Parser:
         else:
             result = self.atom()
             if self.take("^", "**"):
-                result = self.checked(power(result, self.signed()))
+                result = self.checked(self.raised(result, self.signed()))
         self.depth -= 1
         return result
 
@@ -147,6 +157,9 @@ class _Parser:
         self.position += 1
         if value is not None:
             return sp.Rational(value.numerator, value.denominator)
+        return self.named(token)
+
+    def named(self, token: str) -> Any:
         if token in _FUNCTIONS:
             return self.checked(_FUNCTIONS[token](self.bracketed()))
         if self.tokens[self.position][0] == "(":

@@ -1,0 +1,63 @@
+"""The commands that check claims."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from .. import numerics, paper_checks
+from ..theory.errors import InputError
+from .options import CHANNEL, Json, Latex, Net, option, printer
+
+
+def verify(
+    statement: Annotated[str, Argument(metavar="STATEMENT", help='Such as "f1(t) >= t + 1".')],
+    on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,
+    channel: Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")] = None,
+    as_: Annotated[
+        str | None, option("VAR", "The variable that tends to infinity.", "--as")
+    ] = None,
+    assume: Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')] = None,
+    net: Net = None,
+    seconds: Annotated[str, option("S", "The limit on symbolic work.")] = "20",
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Decide one claim. Exits 0 if proved, 1 if refuted, and 3 if not settled."""
+    show = printer(as_json, latex)
+    if net is not None and on is None:
+        raise InputError("--net picks a record of the file that --on names")
+    graph = None if on is None else numerics.as_topology(on, net=net)
+    found = paper_checks.verify(
+        statement,
+        on=graph,
+        channel=channel,
+        as_=as_,
+        assume=", ".join(assume or []),
+        seconds=seconds,
+    )
+    show(found)
+    raise Exit(found.exit_code)
+
+
+def check(
+    source: Annotated[
+        str | None,
+        Argument(metavar="[PAPER|FILE]", help="sridhar-poor, matsuta-uyematsu or a .toml file."),
+    ] = None,
+    only: Annotated[list[str] | None, option("ID", "Just this entry; repeat for more.")] = None,
+    thorough: Annotated[bool, Option("--thorough", help="Check wider ranges.")] = False,
+    report: Annotated[Path | None, option("OUT.html", "Write one self-contained page.")] = None,
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Audit the papers, or check a file of claims. Exits 0 if every verdict is as expected."""
+    show = printer(as_json, latex)
+    if report is not None and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError("the report's name must end in .html")
+    audit = paper_checks.check(source, only=only or (), thorough=thorough)
+    show(audit)
+    if report is not None:
+        print(f"\nReport written to {audit.save_page(report)}", file=sys.stderr)
+    raise Exit(audit.exit_code)

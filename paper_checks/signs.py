@@ -1,0 +1,136 @@
+"""The signs that a formula can have on a domain, as far as its shape shows."""
+
+import itertools
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx
+
+from ..theory import InputError, Undecided
+from ..theory.balls import enclose, is_provably_zero
+from ..theory.implicit import Implicit
+from ..theory.powers import Held
+from .domain import SIGNS, Domain
+from .numbers import certain_sign, sign_at
+
+ANY = frozenset({-1, 0, 1})
+Signs = frozenset[int]
+_PIECES = 32
+
+
+def signs(expr: Any, domain: Domain) -> Signs:
+    """Every sign that the formula takes, where it is defined, is among these."""
+    if not expr.free_symbols:
+        return _by_shape(expr)
+    found = ANY
+    for condition, relation in domain.conditions:
+        for side in (1, -1):
+            if sp.expand(expr - side * condition) == 0:
+                found &= {side * s for s in SIGNS[relation]}
+    moved = expr.xreplace(domain.shift)
+    for form in (lambda: moved, lambda: _multiplied_out(moved), lambda: sp.factor(moved)):
+        if len(found) > 1:
+            found &= _by_shape(form())
+    if len(found) > 1 and (expr.is_Mul or expr.is_Pow):
+        found &= _by_shape(expr, lambda part: signs(part, domain))
+    if found == ANY and expr.is_Add and expr.has(sp.log):
+        joined = sp.logcombine(sp.factor_terms(expr.xreplace(domain.shift)))
+        found &= _by_shape(joined)
+    if len(found) > 1 and all(domain.ranges[x].is_bounded for x in expr.free_symbols):
+        found &= _by_intervals(expr, domain)
+    return frozenset(found)
+
+
+def is_zero(expr: Any, domain: Domain) -> bool:
+    """Whether the formula is shown to vanish on the whole domain."""
+    if not expr.free_symbols:
+        return certain_sign(expr) == 0
+    own = Domain({x: domain.ranges[x] for x in sorted(expr.free_symbols, key=str)})
+    if not domain.conditions and any(sign_at(expr, p) for p in itertools.islice(own.points(9), 3)):
+        return False
+    # Hide each function that sympy cannot simplify, or would try to evaluate.
+    masks = {node: sp.Dummy(real=True) for node in expr.atoms(Implicit, Held)}
+    moved = expr.xreplace(masks).xreplace(domain.shift)
+    steps = (
+        lambda e: sp.expand_log(e.replace(sp.log, lambda a: sp.log(sp.factor(a))), factor=True),
+        lambda e: sp.expand(sp.together(e).as_numer_denom()[0]),
+        lambda e: sp.powsimp(sp.powdenest(sp.expand_func(e.rewrite(sp.gamma)))),
+        sp.simplify,
+    )
+    for step in steps:
+        if (moved := step(moved)) == 0 or is_provably_zero(moved):
+            return True
+    return False
+
+
+def _multiplied_out(expr: Any) -> Any:
+    top, bottom = sp.together(expr).as_numer_denom()
+    return sp.expand(top) / sp.expand(bottom)
+
+
+def _by_shape(expr: Any, of: Any = None) -> Signs:
+    of = of or _by_shape
+    if not expr.free_symbols:
+        return ANY if (side := certain_sign(expr)) is None else frozenset({side})
+    if expr.is_Symbol:
+        return frozenset({1} if expr.is_positive else {0, 1} if expr.is_nonnegative else ANY)
+    if expr.is_Add:
+        # Like terms with irrational coefficients are summed first.
+        groups: dict[Any, Any] = {}
+        for term in expr.args:
+            number, rest = term.as_independent(*expr.free_symbols, as_Add=False)
+            groups[rest] = groups.get(rest, sp.S.Zero) + number
+        parts = [_product([_by_shape(number), of(rest)]) for rest, number in groups.items()]
+        for side in (1, -1):
+            if all(part <= {0, side} for part in parts):
+                return frozenset({side} if {side} in parts else {0, side})
+        return ANY
+    if expr.is_Mul:
+        return _product([of(factor) for factor in expr.args])
+    if expr.is_Pow:
+        base, exponent = of(expr.base), expr.exp
+        base -= {0} if exponent.is_Rational and exponent < 0 else set()
+        if exponent.is_Integer:
+            return frozenset(s ** abs(exponent.p % 2 + 2) for s in base)
+        return frozenset(base | {1}) if base <= {0, 1} else ANY
+    if isinstance(expr, sp.exp):
+        return frozenset({1})
+    if isinstance(expr, sp.factorial | sp.gamma):
+        shifted = expr.args[0] + int(isinstance(expr, sp.factorial))
+        return frozenset({1}) if of(shifted) == {1} else ANY
+    if isinstance(expr, sp.log):
+        return _by_shape(_multiplied_out(expr.args[0] - 1))
+    if isinstance(expr, sp.Abs):
+        return frozenset(map(abs, of(expr.args[0])))
+    return of(expr.args[0]) if isinstance(expr, Held) else ANY
+
+
+def _product(factors: list[Signs]) -> Signs:
+    found = frozenset({1})
+    for factor in factors:
+        found = frozenset(a * b for a in found for b in factor)
+    return found
+
+
+def _by_intervals(expr: Any, domain: Domain) -> Signs:
+    variables, found = list(expr.free_symbols), set()
+    pieces = max(int(_PIECES ** (1 / len(variables))), 1)
+    with ctx.workprec(100):
+        ends = [[enclose(end) for end in domain.ranges[x][:2]] for x in variables]
+        for cell in itertools.product(range(pieces), repeat=len(variables)):
+            box = [
+                (a + (b - a) * i / pieces).union(a + (b - a) * (i + 1) / pieces)
+                for (a, b), i in zip(ends, cell, strict=True)
+            ]
+            ball = enclosed(expr, dict(zip(variables, box, strict=True)))
+            if not (ball > 0 or ball < 0):
+                return ANY
+            found.add(1 if ball > 0 else -1)
+    return frozenset(found)
+
+
+def enclosed(expr: Any, box: dict[Any, arb]) -> arb:
+    try:
+        return enclose(expr, box)
+    except (InputError, Undecided):
+        return arb.nan()
