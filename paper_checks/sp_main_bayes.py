@@ -1,0 +1,206 @@
+"""Sridhar and Poor, Section 5: the Bayes problem."""
+
+from . import sp_main_counter as counter
+from . import sp_main_exact as exact
+from . import sp_main_rules as rules
+from . import sp_main_values as values
+from .entry import Computed, Correction, Entry, Typed
+from .sp_main_results import EITHER, LATTICE, MODEL, TREE
+
+_EARLY, _LATE = "a1*log(n)", "a2*log(n)"
+# The proof's b_1 log n and b_1' n^(1/l), with c_3 at its limit.
+_TREE_ERROR = "log(n)/(6*k*log(k-1))"
+_LATTICE_ERROR = "l/(l+1) * (l_factorial*n/2^l)^(1/l) / 6"
+_FLAT = ("tree:3", "lattice:1", "lattice:2")
+
+
+def _growth(number: str, family: str, statement: str, claim: str, perturbed: str) -> Entry:
+    on, hypotheses = ("tree:k", TREE) if family == "tree" else ("lattice:l", LATTICE)
+    check = Typed(claim, perturbed, on=on, as_="t" if claim.startswith("f") else "z")
+    return Entry(
+        f"sp-eq-{number}-{family}", f"({number})", statement, hypotheses.strip(), check, "proved"
+    )
+
+
+ENTRIES = [
+    Entry(
+        "sp-lemma-5.1",
+        "Lemma 5.1",
+        "At any stopping time, no estimator has a smaller mean error than the candidate with the "
+        "least posterior mean distance. (5.1) says the same at a fixed time.",
+        EITHER + r"A uniform prior on $V_n$.",
+        Computed(exact.bayes_answer_is_best, {"graphs": ("lattice:3",)}, {"graphs": _FLAT[:2]}),
+        "refuted",
+        defect="false",
+        reading=r"The rival estimator may answer any vertex: the lemma asks only that it be "
+        r"measurable, while (3.5) minimises over $V_n$.",
+        correction=Correction(
+            r"Allow only answers in $V_n$, which makes the lemma immediate. On trees, $Z$ and "
+            r"$Z^2$ it needs no change, and that is what we check.",
+            Computed(exact.bayes_answer_is_best, {"graphs": _FLAT}, {"graphs": ("lattice:3",)}),
+            "verified",
+        ),
+        consequence=r"The main theorems survive. Moving an answer to the nearest candidate at most "
+        r"doubles its error, and the lower bounds have room for that.",
+    ),
+    _growth(
+        *("5.2", "tree", r"$f(t) \sim k (k-1)^{t+1} / (k-2)^2$."),
+        *("f(t) ~ k*(k-1)^(t+1)/(k-2)^2", "f(t) ~ k*(k-1)^t/(k-2)^2"),
+    ),
+    _growth(
+        *("5.2", "lattice", r"$f(t) \sim 2^\ell t^{\ell+1} / (\ell+1)!$."),
+        *("f(t) ~ 2^l*t^(l+1)/factorial(l+1)", "f(t) ~ 2^l*t^(l+1)/factorial(l)"),
+    ),
+    _growth(
+        *("5.3", "tree", r"The inverse of $f$ satisfies $F(z) \sim \log z / \log (k-1)$."),
+        *("F(z) ~ log(z)/log(k-1)", "F(z) ~ log(z)/log(k)"),
+    ),
+    _growth(
+        "5.3",
+        "lattice",
+        r"The inverse of $f$ satisfies $F(z) \sim ((\ell+1)! \, z / 2^\ell)^{1/(\ell+1)}$.",
+        "F(z) ~ (factorial(l+1)*z/2^l)^(1/(l+1))",
+        "F(z) ~ (factorial(l)*z/2^l)^(1/(l+1))",
+    ),
+    Entry(
+        "sp-lemma-5.2-tree",
+        "Lemma 5.2",
+        r"From every source, the posterior error stays above $b_1 \log n$ until time "
+        r"$F(a_1 \log n)$, with a chance that tends to 1. We take the proof's constants.",
+        TREE + MODEL,
+        Computed(
+            rules.error_stays_large,
+            {"family": "tree", "signals": _EARLY, "error": _TREE_ERROR},
+            {"signals": _LATE},
+        ),
+        "supported",
+    ),
+    Entry(
+        "sp-lemma-5.2-lattice",
+        "Lemma 5.2",
+        r"From every source, the posterior error stays above $b_1' n^{1/\ell}$ until time "
+        r"$F(a_1' \log n)$, with a chance that tends to 1. We take the proof's constants.",
+        LATTICE + MODEL,
+        Computed(
+            rules.error_stays_large,
+            {"family": "lattice", "signals": _EARLY, "error": _LATTICE_ERROR},
+            {"error": "n^(1/l)"},
+        ),
+        "supported",
+    ),
+    Entry(
+        "sp-eq-5.4",
+        "(5.4)",
+        r"At time 0 the posterior error has the order $\log n$ on a tree, and $n^{1/\ell}$ on a "
+        "lattice.",
+        EITHER + r"We take a whole ball for $V_n$, and the testing channel.",
+        Computed(
+            values.initial_error,
+            {"tree": "log(n)", "lattice": "n^(1/l)"},
+            {"lattice": "n^(1/(l+1))"},
+        ),
+        "supported",
+    ),
+    Entry(
+        "sp-lemma-5.3",
+        "Lemma 5.3",
+        r"From time $F(a_2 \log n)$ on, the posterior error reaches $e^{-b_2 t}$ with a chance of "
+        r"at most $e^{-b_2 t}$. We take the proof's $a_2 = 4/C$ and $b_2 = C/2$, and large $n$.",
+        EITHER + MODEL,
+        Computed(rules.error_decays, {"signals": _LATE, "decay": "b2"}, {"signals": _EARLY}),
+        "verified",
+    ),
+    Entry(
+        "sp-eq-5.5-small-n",
+        "(5.5)",
+        r"With $a_2 = 4/C$ and $b_2 = C/2$, the bound of Lemma 5.3 holds for every $n$.",
+        EITHER + MODEL,
+        Computed(
+            counter.decay_on_a_short_line,
+            {"signals": _LATE, "decay": "b2"},
+            {"signals": "a2^2*log(n)"},
+        ),
+        "refuted",
+        defect="gap",
+        reading=r"The lemma is stated for every $n$, but its proof gives these constants for large "
+        r"$n$ only. We refute them at a small $n$. We do not refute that other constants exist.",
+        correction=Correction(
+            r"Add that $n$ is large enough, depending on the graph and the channel.",
+            Computed(
+                rules.error_decays,
+                {"signals": _LATE, "decay": "b2", "weak_line": 10**13},
+                {"weak_line": 1},
+            ),
+            "verified",
+        ),
+        consequence=r"Theorem 3.5 survives: it uses the lemma only as $n$ grows.",
+    ),
+    Entry(
+        "sp-eq-5.6",
+        "(5.6)",
+        r"Step (b): on a tree, $F(a \log n)$ is of a smaller order than the error $b_1 \log n$. We "
+        r"take $a = 1$; on a lattice the error is larger still.",
+        TREE.strip(),
+        Typed("F(log(n)) = o(log(n))", "F(log(n)) = o(log(log(n)))", on="tree:k", as_="n"),
+        "proved",
+    ),
+    Entry(
+        "sp-eq-5.8",
+        "(5.8)",
+        r"The lower limit of $val_B^*(V_n) / F(a \log n)$ is at least 1, with Lemma 5.2's $a$. "
+        r"(5.7) is the same bound at a finite $n$.",
+        EITHER + MODEL,
+        Computed(
+            values.value_beyond_early_time,
+            {"value": "bayes", "signals": _EARLY},
+            {"signals": _LATE},
+        ),
+        "supported",
+    ),
+    Entry(
+        "sp-eq-5.9",
+        "(5.9)",
+        r"The rule (3.6), which stops once the posterior error is at most 1, costs at most "
+        r"$(1 + o(1)) F(a_2 \log n)$.",
+        EITHER + MODEL,
+        Computed(rules.bayes_rule_cost, {"signals": _LATE}, {"signals": _EARLY}),
+        "supported",
+    ),
+    Entry(
+        "sp-remark-5.4",
+        "Remark 5.4",
+        r"With the time cost $h(T)$, the Bayes value lies between $h(F(a_1 \log n))$ and "
+        r"$h(F(a_2 \log n))$, up to constant factors.",
+        EITHER + MODEL + r" An increasing $h$ that every exponential outgrows.",
+        Computed(
+            rules.time_cost_between,
+            {
+                "costs": ("t^2", "exp(sqrt(t))"),
+                "early": _EARLY,
+                "late": _LATE,
+                "errors": (_TREE_ERROR, _LATTICE_ERROR),
+            },
+            {"late": _EARLY},
+        ),
+        "supported",
+    ),
+    Entry(
+        "sp-remark-5.4-near-optimal",
+        "Remark 5.4",
+        r"Those two bounds have one order, so that they show the rule (3.6) to be near-optimal, "
+        r"for every $h$ that every exponential outgrows.",
+        EITHER + MODEL,
+        Computed(counter.time_cost_sides, {"cost": "exp(sqrt(t))"}, {"cost": "t^3"}),
+        "refuted",
+        defect="gap",
+        reading="Near-optimal means within a constant factor, as in Theorem 3.5, and the two "
+        "bounds are the remark's only argument. Whether the rule is near-optimal stays open.",
+        correction=Correction(
+            r"Ask for $h(2t) = O(h(t))$. For one, $h(t) = t^2$ gives two bounds of one order on "
+            r"$Z$ with a unit Gaussian shift.",
+            Computed(counter.time_cost_sides, {"cost": "t^2"}, {"cost": "exp(t^(1/3))"}),
+            "proved",
+        ),
+        consequence=r"Theorem 3.5, which has $h(t) = t$, survives.",
+    ),
+]
