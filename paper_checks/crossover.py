@@ -1,6 +1,7 @@
 """Inequalities in one variable: a point beyond which the sign is settled, and a check up to it."""
 
 from functools import cmp_to_key
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -11,7 +12,7 @@ from ..theory.powers import Held
 from .domain import Range
 from .limits import eventual_sign
 from .numbers import certain_sign, decimal, sign_at, substitute
-from .signs import enclosed
+from .signs import enclosed, fraction
 from .transseries import Unknown
 
 _DERIVATIVES, _MOST_PIECES, _FARTHEST_BITS = 6, 4000, 4000
@@ -60,14 +61,14 @@ def _crossover(g: Any, x: Any, depth: int) -> tuple[int, int]:
     start = _defined_from(g, x, depth)
     if isinstance(g, sp.exp) or (g.is_Pow and not g.exp.is_Integer):
         return 1, start
-    if g.is_Pow or isinstance(g, sp.log | Held):
-        side, own = _crossover(g.args[0] - int(isinstance(g, sp.log)), x, depth)
+    if g.is_Pow or g.func in (sp.log, Held):
+        side, own = _crossover(g.args[0] - int(g.func is sp.log), x, depth)
         return side ** (g.exp.p % 2 + 2 if g.is_Pow else 1), max(own, start)
     if not g.is_Add:
         raise Unknown(f"{type(g).__name__} has no crossover")
     if found := _by_dominance(sp.expand(g), x):
         return found[0], max(found[1], start)
-    top, bottom = sp.together(g).as_numer_denom()
+    top, bottom = fraction(g)
     if x in bottom.free_symbols or not (top := sp.expand(top)).is_Add:
         (a, first), (b, second) = (_crossover(e, x, depth) for e in (sp.expand(top), bottom))
         return a * b, max(first, second, start)
@@ -75,7 +76,7 @@ def _crossover(g: Any, x: Any, depth: int) -> tuple[int, int]:
         raise Unknown("too many derivatives")
     # Divide so that differentiating removes a logarithm or a term. The quotient is then monotone.
     logs = sorted((a for a in top.atoms(sp.log) if x in a.free_symbols), key=sp.count_ops)
-    divisor = top.coeff(logs[-1]) if logs else 0
+    divisor: Any = top.coeff(logs[-1]) if logs else 0
     if divisor == 0:
         divisor = max(top.args, key=sp.count_ops) if not logs else sp.S.One
     quotient = sp.Add(*(term / divisor for term in top.args))
@@ -92,7 +93,7 @@ def _defined_from(g: Any, x: Any, depth: int) -> int:
     for node in g.atoms(sp.Function, sp.Pow):
         if x not in node.free_symbols or isinstance(node, sp.exp):
             continue
-        if not (node.is_Pow or isinstance(node, sp.log)):
+        if not (node.is_Pow or node.func is sp.log):
             raise Unknown(f"{type(node).__name__} has no crossover")
         if not (node.is_Pow and node.exp.is_Integer and node.exp > 0):
             side, own = _crossover(node.args[0], x, depth)
@@ -230,7 +231,7 @@ def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
                 return False
         return False
 
-    pending = list(zip(cuts, cuts[1:], strict=False))
+    pending = list(pairwise(cuts))
     for count, (low, high) in enumerate(pending):
         with ctx.workprec(120):
             box = enclose(low).union(enclose(high))

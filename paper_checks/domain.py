@@ -175,12 +175,16 @@ class Domain:
             text += f" {'>' if low_open else '>='} {low}" if low != -sp.oo else ""
             text += f" {'below' if high_open else 'up to'} {high}" if high != sp.oo else ""
             parts.append(text)
-        return ", ".join(parts) + " that is admissible" * bool(self.conditions)
+        return ", ".join(parts) + " that is admissible" * any(
+            kind != "!=" for _, kind in self.conditions
+        )
 
 
 def linear_slope(expr: Any, x: Any) -> Any | None:
     """The nonzero number a, if expr is a x plus something free of x."""
-    slopes = [term / x for term in sp.Add.make_args(sp.expand_mul(expr)) if x in term.free_symbols]
+    slopes = [
+        term / x for term in sp.Add.make_args(sp.S(sp.expand_mul(expr))) if x in term.free_symbols
+    ]
     slope = sp.Add(*slopes)
     return slope if slope != 0 and not slope.free_symbols else None
 

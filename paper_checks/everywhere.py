@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -24,6 +25,9 @@ def decide(claim: Comparison, domain: Domain, seconds: float) -> Verdict:
     few = 4 if search.g.has(Optimal) else _FIRST_POINTS
     with suppress(OutOfTime), deadline(seconds / 4):
         search.run(domain.points(few))
+    if len(domain.ranges) == 1 and not search.g.has(Optimal):  # Cheaper than a proof that fails.
+        with suppress(OutOfTime), deadline(seconds / 100):
+            search.run(islice(_far_points(domain), 0, 120, 7))
     if search.failure is None and search.passed and not (domain.size <= few and search.complete):
         with suppress(OutOfTime, RecursionError), deadline(seconds / 2):
             if how := prove(Goal(search.g, search.relation, domain)):

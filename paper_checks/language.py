@@ -123,6 +123,9 @@ class _Scope:
         self.sequences: list[Any] = []
         self._nodes: dict[Any, Any] = {}
         self._parameter = parameter_of(graph).name if graph and graph.is_symbolic else None
+        # The papers' k and l, where the topology gives them a value.
+        sizes = {"k": getattr(graph, "degree", None), "l": getattr(graph, "dimension", None)}
+        self.fixed = {name: size for name, size in sizes.items() if isinstance(size, int)}
 
     def require(self, expr: Any, relation: str) -> None:
         self.conditions.append((expr, relation))
@@ -147,7 +150,7 @@ class _Scope:
         if theirs.is_nonnegative:
             self.require(x, ">" if theirs.is_positive else ">=")
         for condition in self.channel.assumptions:
-            relation = {"==": "="}.get(condition.rel_op, condition.rel_op)
+            relation = condition.rel_op.replace("==", "=")
             self.require(*as_sign(self.ours(condition.lhs), relation, self.ours(condition.rhs)))
 
     def ours(self, expr: Any) -> Any:
@@ -164,10 +167,16 @@ class _Scope:
             value /= 6 * (self.parameters[0] if self.parameters else self.graph.degree)
         return value
 
+    def is_whole(self, expr: Any) -> bool:
+        natural = [x for name, x in self.symbols.items() if x.is_integer and name in _WHOLE_FROM]
+        known = {x: sp.Dummy(integer=True, nonnegative=True) for x in natural}
+        known |= {x: sp.Dummy(integer=True) for x in expr.atoms(sp.floor, sp.ceiling)}
+        return bool(expr.xreplace(known).is_integer)
+
     def need_channel(self, name: str) -> Any:
         if self.channel is None:
             raise InputError(
-                f"{name} belongs to a channel: give --channel, or name it in --assume to use it freely"
+                f'{name} belongs to a channel: give --channel, or use --assume "{name} real"'
             )
         return self.channel
 
@@ -183,7 +192,7 @@ class _Scope:
             found = self._nodes[name].pick(self.graph)
             self.sequences.append(getattr(found, "sequence", found))
         if kind is Term or name == "r":
-            if not argument.is_integer:
+            if not self.is_whole(argument):
                 raise InputError(
                     f"{name} takes a whole number, and not {quoted(argument)}; use floor"
                 )
@@ -193,7 +202,7 @@ class _Scope:
     def optimal(self, name: str, n: Any, *alpha: Any) -> Any:
         if self.graph is None or self.parameters or self.need_channel(name).symbols:
             raise InputError(f"{name} needs --on and --channel, with numbers for their parameters")
-        if not n.is_integer:
+        if not self.is_whole(n):
             raise InputError(f"{name} takes a whole number of candidates, and not {quoted(n)}")
         self.require(n - 2, ">=")
         self.conditions += [(level, ">") for level in alpha]
@@ -255,6 +264,8 @@ class _Reader(Parser):
             if token == "e" and not (token in scope.kinds or is_parameter):
                 return sp.E
             found = super().named(token)
+            if token in scope.fixed and not (is_parameter or token in scope.kinds):
+                return sp.Integer(scope.fixed[token])
             return scope.symbol(token) if found.is_Symbol else found
         functions, start = self._functions(), self.position - 1
         if token not in functions:

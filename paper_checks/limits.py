@@ -31,7 +31,7 @@ _LOG_SIZES = (10**2, 10**4, 10**6, 10**9)
 class Outcome(NamedTuple):
     holds: bool
     behaviour: Any
-    """The leading term of left / right, or for an inequality, of the larger side less the smaller."""
+    """The leading term of left / right, or for an inequality, of its claimed margin."""
     residue: str = ""
 
 
@@ -161,8 +161,8 @@ class _Setting:
 
     def outcome(self, claim: Comparison) -> Outcome:
         n, sides = self.n, sp.Tuple(claim.left, claim.right)
-        sides = sides.replace(
-            lambda e: isinstance(e, Term) and e.args[0].is_polynomial(n), self._closed
+        sides: Any = sides.replace(
+            lambda e: isinstance(e, Term) and sp.S(e.args[0]).is_polynomial(n), self._closed
         )
         length, found = period(sides, n), None
         for residue in range(length):
@@ -186,7 +186,7 @@ class _Setting:
             return Outcome(relation != "=" and self.sign(lead[1]) == 1, self._shown(*lead))
         if (bottom := x.lead(x.of(right))) is None:
             return Outcome(x.lead(x.of(left)) is None, sp.zoo)
-        # Something small must be shown small, and the only proof that it is not is its leading term.
+        # Something small must be shown small, and only its leading term shows that it is not.
         small = x.of(left - right if relation == "~" else left)
         terms = x.nonzero(small)
         top = terms[0][0] if terms else small.error
@@ -233,7 +233,7 @@ class _Setting:
             return min(possible)
         if is_zero(c, domain):
             return 0
-        factors = sp.Mul.make_args(sp.factor(c))
+        factors: Any = sp.Mul.make_args(sp.factor(c))
         if len(factors) > 1:
             sides = [self.sign(factor) for factor in factors]
             return 0 if 0 in sides else None if None in sides else (-1) ** sides.count(-1)
@@ -401,7 +401,7 @@ def _sympy_disagrees(claim: Comparison, n: Any, point: dict[Any, Any]) -> bool:
     """Gruntz's algorithm, with numbers for the parameters, where it applies and answers in time."""
     x = sp.Dummy("x", positive=True)
     with suppress(OutOfTime, Exception), deadline(_SECOND_OPINION_SECONDS):
-        sides = sp.Tuple(*(substitute(side, point) for side in (claim.left, claim.right)))
+        sides: Any = sp.Tuple(*(substitute(side, point) for side in (claim.left, claim.right)))
         sides = sides.replace(lambda e: isinstance(e, Term), _Setting(n, Domain(), 3)._closed)
         if period(sides, n) > 1 or any(
             not isinstance(f, sp.exp | sp.log) for f in sides.atoms(sp.Function)

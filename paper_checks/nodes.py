@@ -1,4 +1,4 @@
-"""The toolkit's quantities as sympy functions. Each takes its value once its arguments are numbers."""
+"""The toolkit's quantities as sympy functions, which take their values at numbers."""
 
 import itertools
 import math
@@ -86,9 +86,9 @@ class Term(OfTopology):
         if t.free_symbols:
             return None
         sequence, symbols = cls.at(*parameters)
-        if not symbols and sequence.known is None and t.is_Integer and t > 1000:
-            if t * math.log2(float(enclose(sequence.lead.rate))) > _LARGEST_EXACT_BITS:
-                raise Undecided(f"{sequence.name} is too large to write out there")
+        is_far = not symbols and sequence.known is None and t.is_Integer and t > 1000
+        if is_far and t * math.log2(float(enclose(sequence.lead.rate))) > _LARGEST_EXACT_BITS:
+            raise Undecided(f"{sequence.name} is too large to write out there")
         if symbols and not (t.is_Integer and t < 30):
             return None
         return sp.S(sequence(t)).xreplace(symbols)

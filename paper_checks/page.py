@@ -27,7 +27,8 @@ h1, h2, h3, th, dt, .tag { font-family: system-ui, sans-serif }
 h3 { font-size: 1.05rem; margin: 0 0 .3rem }
 article { border-top: 1px solid #ccc; padding: .9rem 0; break-inside: avoid; overflow-x: auto }
 article > p { margin: .3rem 0 }
-dl { display: grid; grid-template-columns: 8.5rem minmax(0, 1fr); gap: .15rem .8rem; margin: .4rem 0 }
+dl { display: grid; grid-template-columns: 8.5rem minmax(0, 1fr); gap: .15rem .8rem;
+  margin: .4rem 0 }
 dt { color: #555; font-size: .85rem; padding-top: .15rem } dd { margin: 0 }
 table { border-collapse: collapse; margin: .4rem 0; font-size: .92rem; overflow-wrap: normal }
 th, td { border-bottom: 1px solid #ddd; padding: .15rem 1rem .15rem 0 }

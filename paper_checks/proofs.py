@@ -1,6 +1,7 @@
-"""Proofs that g > 0, g >= 0 or g = 0 on a whole domain. Each step reduces to simpler such claims."""
+"""Proofs that g > 0, g >= 0 or g = 0 on a whole domain, by reduction to simpler such claims."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -9,6 +10,7 @@ from ..theory import InputError, Undecided
 from ..theory.inverse import Radius
 from ..theory.monomials import over_roots, periodic
 from .crossover import holds_on
+from .deadline import OutOfTime, deadline
 from .domain import SIGNS, Domain, Range, linear_slope
 from .nodes import Quantity, Term, Time, spread
 from .numbers import SAFELY, certain_sign, substitute
@@ -16,6 +18,7 @@ from .residues import on_residue, period
 from .signs import is_zero, signs
 
 _STEPS, _MOST_CASES, _MOST_PEELED = 6, 300, 400
+_SECONDS_FOR_SIGNS, _SECONDS_FOR_A_CROSSOVER = 0.5, 2
 
 
 class Goal(NamedTuple):
@@ -47,14 +50,16 @@ def prove(goal: Goal, steps: int = _STEPS) -> str | None:
                 return _all(goals, steps)
         if relation == "=":
             return "the two sides simplify to one formula" if is_zero(g, domain) else None
-        if signs(g, domain) <= SIGNS[relation]:
-            return "by the signs of its terms"
+        with suppress(OutOfTime), deadline(_SECONDS_FOR_SIGNS):
+            if signs(g, domain) <= SIGNS[relation]:
+                return "by the signs of its terms"
         if relation == ">=" and is_zero(g, domain):
             return "the two sides simplify to one formula"
         if len(goal.variables) == 1:
             (x,) = goal.variables
-            if how := holds_on(g, relation == ">", x, domain.ranges[x]):
-                return how
+            with suppress(OutOfTime), deadline(_SECONDS_FOR_A_CROSSOVER):
+                if how := holds_on(g, relation == ">", x, domain.ranges[x]):
+                    return how
         for how, goals in _guesses(goal) if steps else ():
             if _all(goals, steps - 1):
                 return how
@@ -86,7 +91,7 @@ def _by_cases(goal: Goal) -> Iterable[Goal] | None:
 
 
 def _by_inverse(goal: Goal) -> Iterable[Goal] | None:
-    """F(z) is T for z from f(T - 1) to f(T). If g is monotone in z, one end of that is the worst."""
+    """F(z) is T for z from f(T - 1) to f(T). If g is monotone in z, one end is the worst."""
     g, relation, domain = goal
     for node in g.atoms(Time):
         inverse, z = node.at(*node.args[1:])[0], node.args[0]
@@ -235,7 +240,9 @@ def _guesses(goal: Goal) -> Iterator[tuple[str, Iterable[Goal]]]:
     if (
         two_sided
         and any(a.exp.free_symbols for a in g.atoms(sp.Pow, sp.exp))
-        and not any(s.is_Add for s in sides)
+        and not any(
+            s.is_Add and any(a.exp.free_symbols for a in s.atoms(sp.Pow, sp.exp)) for s in sides
+        )
     ):
         yield (
             "by taking logarithms",
@@ -258,7 +265,7 @@ def _guesses(goal: Goal) -> Iterator[tuple[str, Iterable[Goal]]]:
         if any(p.exp == sp.S.Half and x in p.base.free_symbols for p in g.atoms(sp.Pow))
     }
     if roots and all(not x.is_integer and domain.ranges[x][:2] == (0, sp.oo) for x in roots):
-        squares = {x: sp.Dummy("u", nonnegative=True) ** 2 for x in roots}
+        squares: Any = {x: sp.Dummy("u", nonnegative=True) ** 2 for x in roots}
         wide = Domain({**domain.ranges, **{u.base: domain.ranges[x] for x, u in squares.items()}})
         yield "by completing a square", [Goal(sp.factor(g.xreplace(squares)), relation, wide)]
 
@@ -268,6 +275,9 @@ def _inductions(
 ) -> Iterator[tuple[str, Iterable[Goal]]]:
     """From g(t + 1) >= c g(t) with c > 0, where c is chosen to cancel a power or a factorial."""
     g, domain = goal.g, goal.domain
+    towers = (a for a in g.atoms(sp.Pow) if a.exp.free_symbols and t in a.base.free_symbols)
+    if any(True for _ in towers) and not g.has(sp.factorial):
+        return
     terms = sides if sides and g.has(sp.factorial) else sp.Add.make_args(_by_powers(g, t))
     growing = [
         sp.Mul(

@@ -1,4 +1,4 @@
-"""Splitting a whole-number variable by its residue, so that what is periodic in it becomes smooth."""
+"""Splitting a whole-number variable by its residue, so that periodic parts become smooth."""
 
 import math
 from typing import Any

@@ -9,7 +9,7 @@ from flint import arb, ctx
 from ..theory import InputError, Undecided
 from ..theory.balls import enclose, is_provably_zero
 from ..theory.implicit import Implicit
-from ..theory.powers import Held
+from ..theory.powers import Held, bit_size
 from .domain import SIGNS, Domain
 from .numbers import certain_sign, sign_at
 
@@ -31,6 +31,8 @@ def signs(expr: Any, domain: Domain) -> Signs:
     for form in (lambda: moved, lambda: _multiplied_out(moved), lambda: sp.factor(moved)):
         if len(found) > 1:
             found &= _by_shape(form())
+        if any(p.exp.free_symbols and bit_size(p.base) > 12 for p in moved.atoms(sp.Pow)):
+            break  # sympy would split such a base into primes, and factor in those.
     if len(found) > 1 and (expr.is_Mul or expr.is_Pow):
         found &= _by_shape(expr, lambda part: signs(part, domain))
     if found == ANY and expr.is_Add and expr.has(sp.log):
@@ -53,18 +55,21 @@ def is_zero(expr: Any, domain: Domain) -> bool:
     moved = expr.xreplace(masks).xreplace(domain.shift)
     steps = (
         lambda e: sp.expand_log(e.replace(sp.log, lambda a: sp.log(sp.factor(a))), factor=True),
-        lambda e: sp.expand(sp.together(e).as_numer_denom()[0]),
+        lambda e: sp.expand(fraction(e)[0]),
         lambda e: sp.powsimp(sp.powdenest(sp.expand_func(e.rewrite(sp.gamma)))),
         sp.simplify,
     )
-    for step in steps:
-        if (moved := step(moved)) == 0 or is_provably_zero(moved):
-            return True
-    return False
+    forms = itertools.accumulate(steps, lambda e, step: step(e), initial=moved)
+    return any(form == 0 or is_provably_zero(form) for form in itertools.islice(forms, 1, None))
+
+
+def fraction(expr: Any) -> tuple[Any, Any]:
+    joined: Any = sp.together(expr)
+    return joined.as_numer_denom()
 
 
 def _multiplied_out(expr: Any) -> Any:
-    top, bottom = sp.together(expr).as_numer_denom()
+    top, bottom = fraction(expr)
     return sp.expand(top) / sp.expand(bottom)
 
 
@@ -96,7 +101,7 @@ def _by_shape(expr: Any, of: Any = None) -> Signs:
     if isinstance(expr, sp.exp):
         return frozenset({1})
     if isinstance(expr, sp.factorial | sp.gamma):
-        shifted = expr.args[0] + int(isinstance(expr, sp.factorial))
+        shifted = sp.Add(expr.args[0], int(isinstance(expr, sp.factorial)))
         return frozenset({1}) if of(shifted) == {1} else ANY
     if isinstance(expr, sp.log):
         return _by_shape(_multiplied_out(expr.args[0] - 1))

@@ -178,6 +178,7 @@ class Expander:
             top = self.of(parts[0])
             return Series((), top.terms[0][0] if top.terms else top.error)
         steady = expr.free_symbols.isdisjoint({self.n, *self.wandering}) and not expr.has(BigO)
+        steady &= not (expr.free_symbols and expr.has(sp.Max, sp.Min, sp.Abs))
         if steady or expr in self.wandering:
             return _constant(expr)
         if expr == self.n:
