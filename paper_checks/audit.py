@@ -101,7 +101,11 @@ class Audit(Result):
         words = [word for word in WEAKEST_FIRST if any(word in found for found in counts.values())]
         rows = [(name, found.total(), *(found[w] for w in words)) for name, found in counts.items()]
         surprises = [claim.entry.id for claim in self.claims if not claim.as_recorded]
-        note = f"Not as expected: {', '.join(surprises)}." if surprises else "All are as expected."
+        note = (
+            f"Not as expected: {', '.join(surprises)}."
+            if surprises
+            else "Every verdict is the one recorded for its claim."
+        )
         return Table("Summary", ("source", "claims", *words), rows, [note])
 
     def tables(self) -> list[Table]:

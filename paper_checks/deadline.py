@@ -1,47 +1,49 @@
 """A limit on symbolic work. It counts calls, so that a slow machine reaches the same verdict."""
 
+import inspect
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 _CALLS_A_SECOND, _CALLS_BETWEEN_LOOKS = 1_500_000, 2000
 _SLOWEST_MACHINE = 3
+_CLEANING_UP = ("__exit__", "__del__")
 
 
 class OutOfTime(BaseException):
     """Not an Exception, which sympy would catch in places."""
 
 
-class _Meter:
-    def __init__(self, seconds: float, outer: Any) -> None:
-        self.calls, self.looks = 0, seconds * _CALLS_A_SECOND / _CALLS_BETWEEN_LOOKS
-        self.end = time.thread_time() + _SLOWEST_MACHINE * seconds
-        self.outer = getattr(outer, "__self__", None)
-
-    def trace(self, *_: Any) -> None:
-        self.calls += 1
-        if self.calls % _CALLS_BETWEEN_LOOKS == 0:
-            self.look()
-
-    def look(self) -> None:
-        self.looks -= 1
-        if isinstance(self.outer, _Meter):
-            self.outer.look()
-        if self.looks < 0 or time.thread_time() > self.end:
-            raise OutOfTime
-
-
-@contextmanager
-def deadline(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime at a function call, after about this much work in this thread.
+class deadline:
+    """Raises OutOfTime at a function call, after about this much work in this thread.
 
     The parser and `numbers` keep each single operation on integers short.
     """
-    before = sys.gettrace()
-    sys.settrace(_Meter(seconds, before).trace)
-    try:
-        yield
-    finally:
-        sys.settrace(before)
+
+    def __init__(self, seconds: float) -> None:
+        self._calls, self._looks = 0, seconds * _CALLS_A_SECOND / _CALLS_BETWEEN_LOOKS
+        self._end = time.thread_time() + _SLOWEST_MACHINE * seconds
+        self._before = sys.gettrace()
+
+    def __enter__(self) -> None:
+        sys.settrace(self._trace)
+
+    def __exit__(self, *_: Any) -> None:
+        sys.settrace(self._before)
+
+    def _trace(self, frame: FrameType, *_: Any) -> None:
+        self._calls += 1
+        if self._calls > _CALLS_BETWEEN_LOOKS:
+            code = frame.f_code
+            # Python would swallow an exception in a generator that is being closed.
+            if not (code.co_flags & inspect.CO_GENERATOR or code.co_name in _CLEANING_UP):
+                self._calls = 0
+                self._look()
+
+    def _look(self) -> None:
+        self._looks -= 1
+        if isinstance(outer := getattr(self._before, "__self__", None), deadline):
+            outer._look()
+        if self._looks < 0 or time.thread_time() > self._end:
+            raise OutOfTime

@@ -1,5 +1,7 @@
 """An audit as one HTML page. The mathematics is MathML, which browsers typeset by themselves."""
 
+import inspect
+import re
 from collections.abc import Iterator
 from html import escape
 from importlib.metadata import version
@@ -9,6 +11,7 @@ from latex2mathml.converter import convert
 from ..numerics.report import Table
 from ..theory import Evidence
 from .audit import PAPERS, Audit, Finding, title
+from .entry import Computed
 from .verdict import Verdict
 
 _MEANINGS = {
@@ -42,7 +45,7 @@ h4:empty { display: none } code { font-size: .85rem }
 
 
 def page(audit: Audit) -> str:
-    sources = " and of ".join(audit.counts())
+    sources = ", and ".join(audit.counts())
     faulty = [c for c in audit.claims if c.found.verdict is Evidence.REFUTED or c.entry.defect]
     order = [None, *_DEFECTS]
     faulty.sort(
@@ -83,6 +86,8 @@ def _article(claim: Finding) -> str:
     rows = [("Hypotheses", text(entry.hypotheses)), ("Reading", text(entry.reading))]
     rows += [("Checked as", f"<code>{escape(claim.typed)}</code>")] if claim.typed else []
     rows += _evidence(claim.found, "How it is known")
+    if entry.defect and isinstance(entry.check, Computed):
+        rows.append(("Argument", escape(inspect.getdoc(entry.check.function) or "")))
     if entry.correction and claim.corrected is not None:
         rows.append(
             ("Correction", f"{text(entry.correction.statement)} {_tag(claim.corrected.verdict)}")
@@ -102,7 +107,7 @@ def _article(claim: Finding) -> str:
 
 def _user_claim(claim: Finding) -> str:
     """Typeset from the parsed formula, so that none of the user's own text becomes markup."""
-    return convert(claim.found.latex) if claim.found.latex else escape(claim.entry.statement)
+    return _mathml(claim.found.latex) if claim.found.latex else escape(claim.entry.statement)
 
 
 def _evidence(found: Verdict, heading: str) -> Iterator[tuple[str, str]]:
@@ -119,8 +124,18 @@ def _evidence(found: Verdict, heading: str) -> Iterator[tuple[str, str]]:
 def _typeset(text: str) -> str:
     """Our own text, with LaTeX between dollar signs."""
     return "".join(
-        convert(part) if i % 2 else escape(part) for i, part in enumerate(text.split("$"))
+        _mathml(part) if i % 2 else escape(part) for i, part in enumerate(text.split("$"))
     )
+
+
+def _mathml(latex: str) -> str:
+    """With the spacing that TeX gives to a relation and after a function's name."""
+    markup = (
+        convert(latex)
+        .replace("<mi>&#x0007E;</mi>", "<mo>&#x223C;</mo>")
+        .replace("<mi>~</mi>", "<mo>&#x223C;</mo>")
+    )
+    return re.sub(r"<mi>(log|ln|exp)</mi>", r'<mo lspace="0.1em" rspace="0.1em">\1</mo>', markup)
 
 
 def _terms(rows: Iterator[tuple[str, str]]) -> str:

@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -91,6 +92,10 @@ def test_exit_codes(run):
     )
     assert run("verify", "2^floor(log(n)/log(2)) ~ n", "--as", "n")[0] == 3
     assert run("verify", "t +")[0] == run("check", "nobody")[0] == 2
+
+
+def test_the_example_file():
+    assert check(Path(__file__).parents[1] / "examples/claims.toml")
 
 
 def test_a_file_of_claims(run, tmp_path):
