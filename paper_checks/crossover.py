@@ -10,7 +10,7 @@ from flint import arb, ctx
 from ..theory.balls import enclose
 from ..theory.powers import Held
 from .domain import Range
-from .limits import eventual_sign
+from .leading import eventual_sign
 from .numbers import certain_sign, decimal, sign_at, substitute
 from .signs import enclosed, fraction
 from .transseries import Unknown

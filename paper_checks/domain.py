@@ -182,9 +182,8 @@ class Domain:
 
 def linear_slope(expr: Any, x: Any) -> Any | None:
     """The nonzero number a, if expr is a x plus something free of x."""
-    slopes = [
-        term / x for term in sp.Add.make_args(sp.S(sp.expand_mul(expr))) if x in term.free_symbols
-    ]
+    expanded: Any = sp.expand_mul(expr)
+    slopes = [term / x for term in sp.Add.make_args(expanded) if x in term.free_symbols]
     slope = sp.Add(*slopes)
     return slope if slope != 0 and not slope.free_symbols else None
 

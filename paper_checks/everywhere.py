@@ -10,10 +10,11 @@ import sympy as sp
 from ..theory import Evidence, InputError, Undecided
 from .deadline import OutOfTime, deadline
 from .domain import SIGNS, Domain
-from .language import Comparison, as_sign
+from .language import Comparison
 from .nodes import Optimal
 from .numbers import decimal, sign_at, substitute
 from .proofs import Goal, prove
+from .scope import as_sign
 from .verdict import Verdict
 
 MAX_EXHAUSTED = 20_000

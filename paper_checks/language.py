@@ -13,18 +13,18 @@ from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
 
-from ..theory import Channel, InputError, Lattice, RegularTree, Topology
+from ..theory import Channel, InputError, Topology
 from ..theory.errors import quoted, unknown
 from ..theory.formula import MAX_LENGTH, Parser
 from ..theory.implicit import Implicit
 from ..theory.powers import bit_size
 from .domain import Domain, Range
-from .nodes import OfTopology, Optimal, Term, Time, distance_tail, parameter_of
+from .nodes import Term, Time, distance_tail
 from .numbers import SAFELY, factorial
+from .scope import CONSTANTS, Scope, as_sign
 
 MAX_VARIABLES = 8
 ASYMPTOTIC = ("~", "O", "o", "Theta")
-_WHOLE_FROM = {"t": 0, "d": 0, "i": 0, "j": 0, "m": 0, "n": 1}
 _RELATIONS = ("<=", ">=", "<", ">", "==", "=", "~", "!=")
 _SPELLED = {"\u2264": "<=", "\u2265": ">=", "\u2212": "-", "\u0398": "Theta", "\u223c": "~"}
 _LATEX = {
@@ -32,13 +32,6 @@ _LATEX = {
     **{name: rf"= {name}\left(%s\right)" for name in "Oo"},
 }
 _SEQUENCES, _TIMES = ("sphere", "ball", "f", "f1"), ("F", "F1", "r")
-_CONSTANTS = {
-    **{
-        name: name for name in ("kl_10", "kl_01", "D", "beta", "lambda_0", "lambda_1", "theta", "C")
-    },
-    **{name: name for name in ("I_theta", "a1_prime", "a2", "b2", "bhattacharyya", "chernoff")},
-    **{"lambda": "lambda_", "a1": "a1_prime"},
-}
 _KIND = re.compile(r"\s*([A-Za-z]\w*)\s+(?:is\s+)?(?:an?\s+)?(integer|whole|real)\s*")
 
 
@@ -77,7 +70,7 @@ def read(
         raise InputError(f"a claim may have at most {MAX_LENGTH:,} characters")
     parts = [part for part in re.split(r"[,;](?![^(]*\))|\band\b", assume) if part.strip()]
     kinds = {m[1]: m[2] != "real" for part in parts if (m := _KIND.fullmatch(part))}
-    scope = _Scope(graph, channel, kinds, set(re.findall(r"\w+", assume)))
+    scope = Scope(graph, channel, kinds, set(re.findall(r"\w+", assume)))
     comparisons = _Reader(text, scope).comparisons()
     if any(relation == "!=" for _, relation, _ in comparisons):
         raise InputError("a claim cannot use !=; use < or >")
@@ -106,112 +99,8 @@ def read(
     return Claim(comparisons, domain, tending, scope.sequences)
 
 
-def as_sign(left: Any, relation: str, right: Any) -> tuple[Any, str]:
-    """The same as a relation to 0, with no < in it."""
-    return (
-        (right - left, relation.replace("<", ">")) if "<" in relation else (left - right, relation)
-    )
-
-
-class _Scope:
-    """What the names mean, and the conditions that their use has imposed."""
-
-    def __init__(self, graph: Any, channel: Any, kinds: dict[str, bool], assumed: set[str]) -> None:
-        self.graph, self.channel, self.kinds, self.assumed = graph, channel, kinds, assumed
-        self.symbols: dict[str, Any] = {}
-        self.conditions: list[tuple[Any, str]] = []
-        self.sequences: list[Any] = []
-        self._nodes: dict[Any, Any] = {}
-        self._parameter = parameter_of(graph).name if graph and graph.is_symbolic else None
-        # The papers' k and l, where the topology gives them a value.
-        sizes = {"k": getattr(graph, "degree", None), "l": getattr(graph, "dimension", None)}
-        self.fixed = {name: size for name, size in sizes.items() if isinstance(size, int)}
-
-    def require(self, expr: Any, relation: str) -> None:
-        self.conditions.append((expr, relation))
-
-    def symbol(self, name: str) -> Any:
-        if name not in self.symbols:
-            theirs = {x.name: x for x in (self.channel.symbols if self.channel else ())}
-            least = None if name in theirs else _WHOLE_FROM.get(name)
-            if name == self._parameter:
-                least = 3 if isinstance(self.graph, RegularTree) else 1
-            whole = name == self._parameter or self.kinds.get(name, least is not None)
-            self.symbols[name] = x = sp.Symbol(name, **{"integer" if whole else "real": True})
-            if least is not None:
-                self.require(x - least, ">=")
-            elif name in theirs:
-                self._restrict_channel(x, theirs[name])
-            elif name == "z":
-                self.require(x, ">")
-        return self.symbols[name]
-
-    def _restrict_channel(self, x: Any, theirs: Any) -> None:
-        if theirs.is_nonnegative:
-            self.require(x, ">" if theirs.is_positive else ">=")
-        for condition in self.channel.assumptions:
-            relation = condition.rel_op.replace("==", "=")
-            self.require(*as_sign(self.ours(condition.lhs), relation, self.ours(condition.rhs)))
-
-    def ours(self, expr: Any) -> Any:
-        """In the claim's own symbols."""
-        return expr.xreplace(
-            {x: self.symbol(x.name) for x in self.channel.symbols & expr.free_symbols}
-        )
-
-    def constant(self, name: str) -> Any:
-        value = self.ours(getattr(self.need_channel(name), _CONSTANTS[name]))
-        if name == "a1" and not isinstance(self.graph, Lattice):
-            if not isinstance(self.graph, RegularTree):
-                raise InputError("a1 needs a tree or a lattice; give --on")
-            value /= 6 * (self.parameters[0] if self.parameters else self.graph.degree)
-        return value
-
-    def is_whole(self, expr: Any) -> bool:
-        natural = [x for name, x in self.symbols.items() if x.is_integer and name in _WHOLE_FROM]
-        known = {x: sp.Dummy(integer=True, nonnegative=True) for x in natural}
-        known |= {x: sp.Dummy(integer=True) for x in expr.atoms(sp.floor, sp.ceiling)}
-        return bool(expr.xreplace(known).is_integer)
-
-    def need_channel(self, name: str) -> Any:
-        if self.channel is None:
-            raise InputError(
-                f'{name} belongs to a channel: give --channel, or use --assume "{name} real"'
-            )
-        return self.channel
-
-    @property
-    def parameters(self) -> list[Any]:
-        return [self.symbol(self._parameter)] if self._parameter else []
-
-    def of_topology(self, kind: type[OfTopology], name: str, pick: Any, argument: Any) -> Any:
-        if self.graph is None:
-            raise InputError(f"{name} belongs to a topology: give one with --on")
-        if name not in self._nodes:
-            self._nodes[name] = kind.named(name, self.graph, pick)
-            found = self._nodes[name].pick(self.graph)
-            self.sequences.append(getattr(found, "sequence", found))
-        if kind is Term or name == "r":
-            if not self.is_whole(argument):
-                raise InputError(
-                    f"{name} takes a whole number, and not {quoted(argument)}; use floor"
-                )
-            self.require(argument - int(name == "r"), ">=")
-        return self._nodes[name](argument, *self.parameters)
-
-    def optimal(self, name: str, n: Any, *alpha: Any) -> Any:
-        if self.graph is None or self.parameters or self.need_channel(name).symbols:
-            raise InputError(f"{name} needs --on and --channel, with numbers for their parameters")
-        if not self.is_whole(n):
-            raise InputError(f"{name} takes a whole number of candidates, and not {quoted(n)}")
-        self.require(n - 2, ">=")
-        self.conditions += [(level, ">") for level in alpha]
-        node = type(name, (Optimal,), {"setting": (self.graph, self.channel)})
-        return self._nodes.setdefault(name, node)(n, *alpha)
-
-
 class _Reader(Parser):
-    def __init__(self, text: str, scope: _Scope) -> None:
+    def __init__(self, text: str, scope: Scope) -> None:
         super().__init__(re.sub(r"\s", " ", text).translate(str.maketrans(_SPELLED)), {})
         self.scope = scope
 
@@ -259,7 +148,7 @@ class _Reader(Parser):
         if self.tokens[self.position][0] != "(":
             is_free = scope.channel is None and token in scope.assumed
             is_parameter = scope.channel and token in map(str, scope.channel.symbols)
-            if token in _CONSTANTS and not (is_free or is_parameter):
+            if token in CONSTANTS and not (is_free or is_parameter):
                 return self.checked(scope.constant(token))
             if token == "e" and not (token in scope.kinds or is_parameter):
                 return sp.E

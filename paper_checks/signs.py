@@ -63,6 +63,11 @@ def is_zero(expr: Any, domain: Domain) -> bool:
     return any(form == 0 or is_provably_zero(form) for form in itertools.islice(forms, 1, None))
 
 
+def factors_of(expr: Any) -> list[Any]:
+    product: Any = sp.factor(expr)
+    return list(sp.Mul.make_args(product))
+
+
 def fraction(expr: Any) -> tuple[Any, Any]:
     joined: Any = sp.together(expr)
     return joined.as_numer_denom()
@@ -100,8 +105,8 @@ def _by_shape(expr: Any, of: Any = None) -> Signs:
         return frozenset(base | {1}) if base <= {0, 1} else ANY
     if isinstance(expr, sp.exp):
         return frozenset({1})
-    if isinstance(expr, sp.factorial | sp.gamma):
-        shifted = sp.Add(expr.args[0], int(isinstance(expr, sp.factorial)))
+    if expr.func in (sp.factorial, sp.gamma):
+        shifted = expr.args[0] + int(expr.func is sp.factorial)
         return frozenset({1}) if of(shifted) == {1} else ANY
     if isinstance(expr, sp.log):
         return _by_shape(_multiplied_out(expr.args[0] - 1))
