@@ -43,6 +43,7 @@ def test_the_bracket_is_narrow(channel, n, tree, plane):
     assert 1 <= bounds("lattice:2", channel, n).bayes.ratio <= plane
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(
     st.sampled_from(["tree:3", "tree:20", "lattice:1", "lattice:2", "lattice:5"]),
@@ -89,6 +90,7 @@ def optimal_value(graph, candidates, q0, q1, last):
     return [v[0] for v in value(0, np.full((1, len(candidates)), 1 / len(candidates)))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("topology", "n", "q0", "q1", "last"),
     [
@@ -109,6 +111,7 @@ def test_dynamic_programming_lies_inside(topology, n, q0, q1, last):
     assert high / 10 < bracket.lower <= low and high <= bracket.upper + Decimal("1e-12")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topology", ["tree:3", "lattice:1", "lattice:2"])
 @pytest.mark.parametrize("channel", [*CHANNELS, "poisson:2,0.5"])
 def test_no_simulated_procedure_beats_the_lower_bound(topology, channel):
@@ -139,6 +142,7 @@ def test_the_bayes_rule_lies_inside_where_the_distant_candidates_matter():
     assert float(plain) + 0.15 < bracket.lower < run.mean_time < bracket.upper
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("price", [1, 20])
 def test_the_threshold_procedure_meets_its_bound(price):
     """The procedure of docs/bounds.md on the line, written out for N(0, 1) against N(2, 1)."""
@@ -232,6 +236,7 @@ def test_the_searched_minorant_holds_where_the_search_ends(topology, monkeypatch
             assert all(graph.least_f_vu(nearer, t) <= size for nearer in range(1, d + 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topology", ["net:honeycomb", "net:4.6.12", "hyperbolic:5,4"])
 def test_the_bayes_rule_lies_in_the_bracket_on_other_topologies(topology):
     run = simulate(topology, "testing:0.5,0.1", 500, trials=400)
@@ -248,12 +253,14 @@ def test_one_graph_under_two_names_has_one_bracket():
     assert abs(ours.bayes.upper - theirs.bayes.upper) < 0.01
 
 
+@pytest.mark.slow
 def test_twins_leave_the_minimax_value_without_an_upper_bound():
     result = bounds("lattice:2 strong complete:2", "gaussian:0,1", "1e100")
     assert result.minimax.upper is None and "twins" in str(result)
     assert result.bayes.ratio < 1.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("l", [1, 2, 3])
 def test_the_bracket_closes_on_the_limiting_constant(l):
     lead = 2**l / math.factorial(l + 1)

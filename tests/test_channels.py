@@ -84,6 +84,7 @@ def test_reference_values(shared):
 probabilities = st.lists(st.integers(1, 30), min_size=4, max_size=4)
 
 
+@pytest.mark.slow
 @given(probabilities, probabilities, st.integers(2, 4), st.integers(1, 95))
 def test_rate_function_of_any_alphabet(weights0, weights1, letters, percent):
     q0, q1 = ([Fraction(w, sum(ws[:letters])) for w in ws[:letters]] for ws in (weights0, weights1))

@@ -116,6 +116,7 @@ def test_analyze_agrees_with_the_single_commands(data, tmp_path):
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "shown", "absent"),
     [

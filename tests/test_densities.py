@@ -85,6 +85,7 @@ def test_the_rate_function_is_infinite_only_past_a_bounded_ratio():
     assert str(certify(unbounded.I(2), 10)) == str(constants("exponential:3,2", 10, rate=2)["rate"])
 
 
+@pytest.mark.slow
 def test_analysis_goes_as_far_as_it_can():
     result = analyze("tree:3", Densities(normal(0, 1), laplace(0)), 100, trials=100)
     assert [p.key for p in result.predictions] == ["refined", "first_order", "late"]

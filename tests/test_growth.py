@@ -108,6 +108,7 @@ def test_symbolic_lattice_agrees_with_the_paper():
         assert sp.simplify(item.leading_term / theirs) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "sizes", "separation"),
     [(RegularTree, (3, 4, 9), 5), (Lattice, (1, 2, 5), 3), (Lattice, (2, 3, 6), (2, 1))],

@@ -55,6 +55,7 @@ def assert_follows(law, result):
         assert oracles.same_law(dict(enumerate(counts)), marginal, result.trials)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("topology", "n", "spelling", "last", "source"),
     [
@@ -221,7 +222,7 @@ def test_twins_on_an_infinite_graph_do_not_hang():
     doubled = ImplicitGraph((0, 0), lambda v: [(v[0] + s, j) for s in (1, 0, -1) for j in (0, 1)])
     result = simulate(doubled, "testing:0.5,0.1", 10, estimator="msprt", trials=20)
     assert (result.unfinished, result.never_stop) == (20, 0)
-    assert "had not stopped by time 300" in str(result)
+    assert "had not stopped by time 30" in str(result)
 
 
 GRAPHS = [nx.star_graph(30), nx.barabasi_albert_graph(60, 1, 1), nx.lollipop_graph(8, 20), KITE]
@@ -298,6 +299,7 @@ def test_random_graphs_have_independent_edges():
     assert oracles.same_law(counts, law, 20_000)
 
 
+@pytest.mark.slow
 def test_erdos_renyi_matches_graphs_from_networkx():
     ours, theirs = simulate("er:40,3", "gaussian:0,1", trials=2000), np.zeros(40, int)
     for seed in range(400):

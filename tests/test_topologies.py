@@ -262,6 +262,7 @@ def test_twins_do_not_hold_up_a_simulation():
     assert run.unfinished == 9 and "30" in str(run)
 
 
+@pytest.mark.slow
 def test_a_fit_stays_labelled():
     plane = ImplicitGraph((0, 0), Lattice(2).neighbors).within(SMALL)
     for graph in (plane, Cartesian(plane, RegularTree(3)), Strong(plane, [(0, 1)])):

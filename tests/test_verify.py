@@ -197,6 +197,7 @@ def test_what_rests_on_a_fit_or_on_quadrature_is_never_proved():
     assert verify("kl_10 > 0", channel=laplace).verdict == "undecided"
 
 
+@pytest.mark.slow
 def test_slow_work_meets_its_limit():
     found = verify(
         "(a + b + c + x + y + 1)^40 >= a^40 + exp(-x)", assume="a>0,b>0,c>0,x>0,y>0", seconds=1
