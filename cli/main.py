@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from .. import figures, numerics
 from ..theory.errors import InputError, Undecided
-from . import claims, simulations
+from . import claims, simulations, social
 from .options import (
     CHANNEL,
     Candidates,
@@ -200,6 +200,7 @@ for command in (simulations.simulate, simulations.snapshot, simulations.sweep):
 # A claim may start with a minus sign.
 app.command(context_settings={"ignore_unknown_options": True})(claims.verify)
 app.command()(claims.check)
+app.command()(social.social)
 
 
 def _file_name(*inputs: str) -> str:

@@ -21,6 +21,17 @@ from .simulation_report import Simulation as Simulation
 from .snapshot_report import Snapshot as Snapshot
 from .snapshot_report import snapshot as snapshot
 from .snapshot_report import spread as spread
+from .social_file import read_social_model as read_social_model
+from .social_linear import LinearPolicy as LinearPolicy
+from .social_linear import fit_linear_policy as fit_linear_policy
+from .social_report import SocialSolution as SocialSolution
+from .social_report import small_change as small_change
+from .social_report import social as social
+from .social_simplex import SimplexSolution as SimplexSolution
+from .social_simplex import solve_simplex as solve_simplex
+from .social_simulation import simulate_social as simulate_social
+from .social_solver import StoppingRule as StoppingRule
+from .social_solver import stopping_rule as stopping_rule
 from .spellings import as_channel as as_channel
 from .spellings import as_topology as as_topology
 from .sweeping import Sweep as Sweep

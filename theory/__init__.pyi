@@ -28,6 +28,12 @@ from .small import SmallGraph as SmallGraph
 from .small import complete_graph as complete_graph
 from .small import cycle_graph as cycle_graph
 from .small import path_graph as path_graph
+from .social_conditions import assumptions as assumptions
+from .social_conditions import false_alarm_costs as false_alarm_costs
+from .social_conditions import policy_conditions as policy_conditions
+from .social_model import SocialModel as SocialModel
+from .social_no_change import no_change_value as no_change_value
+from .social_regions import regions as regions
 from .stopping import t_n as t_n
 from .topology import Topology as Topology
 from .tree import RegularTree as RegularTree

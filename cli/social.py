@@ -1,0 +1,59 @@
+"""The command for quickest detection with social learning."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from .. import figures, numerics
+from ..theory.errors import InputError
+from .options import Json, Latex, Seed, Workers, option, printer
+
+Text = str | None
+
+
+def social(
+    file: Annotated[
+        Path, Argument(metavar="MODEL.toml", help="With the keys P, B (or modes), c, f, d and rho.")
+    ],
+    belief: Annotated[Text, option("0,1", "One chance a state.  [default: the last]")] = None,
+    tolerance: Annotated[Text, option("E", "The gap to seek.  [default: 1e-9]")] = None,
+    budget: Annotated[Text, option("N", "The most steps on cells.  [default: 2e7]")] = None,
+    simplex: Annotated[bool, Option("--simplex", help="Every belief of three states.")] = False,
+    linear: Annotated[bool, Option("--linear", help="Fit a linear threshold policy.")] = False,
+    trials: Annotated[Text, option("M", "Also simulate the optimal policy.")] = None,
+    seed: Seed = "0",
+    workers: Workers = None,
+    out: Annotated[Path | None, option("DIR", "Write the figures here.")] = None,
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Quickest detection with social learning: guaranteed thresholds and costs."""
+    show = printer(as_json, latex)
+    model = numerics.read_social_model(file)
+    if simplex and model.states != 3:
+        raise InputError(f"--simplex needs a model with 3 states, not {model.states}")
+    solution = numerics.social(model, belief, **_given(tolerance=tolerance, budget=budget))
+    extras: dict[str, Any] = {}
+    runs = _given(trials=trials, seed=seed, workers=workers)
+    if simplex:
+        extras["simplex"] = numerics.solve_simplex(model, **_given(budget=budget))
+    if trials is not None:
+        extras["simulation"] = numerics.simulate_social(model, solution.rule, **runs)
+    if linear:
+        extras["linear"] = numerics.fit_linear_policy(model, belief, **runs)
+    show(solution.beside(**extras))
+    if out is not None:
+        drawn = {"policy": figures.plot_social_policy(solution)}
+        if solution.classical:
+            drawn["cost"] = figures.plot_social_cost(solution)
+        if simplex:
+            drawn["simplex"] = figures.plot_social_simplex(extras["simplex"])
+        for name, axes in drawn.items():
+            written = figures.save(axes, out / f"{file.stem}_{name}.png")
+            print(f"Figure written to {written}", file=sys.stderr)
+
+
+def _given(**options: Text) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

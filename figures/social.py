@@ -1,0 +1,103 @@
+"""The policy and the optimal cost under social learning. Only certified bounds are drawn."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ..numerics.social_kernel import CONTINUE, STOP, UNDECIDED
+from ..numerics.social_solver import ACTIONS, StoppingRule, stopping_rule
+from ..theory import InputError
+
+if TYPE_CHECKING:
+    from ..numerics import SimplexSolution, SocialSolution
+
+_OWN, _CLASSICAL = "#0072B2", "#D55E00"
+_FILLS = {STOP: "#F0C987", CONTINUE: "#DCEBF5", UNDECIDED: "#222222"}
+_CORNERS = np.array([[0.5, 3**0.5 / 2], [0, 0], [1, 0]])
+
+
+def plot_social_policy(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
+    """The optimal cost less that of stopping at once, over the ranges in which to stop."""
+    rule, axes = solution.rule, _axes(axes)
+    _draw_value(axes, rule, _OWN, "optimal cost less the cost of stopping", transformed=True)
+    for action, spans in ((STOP, rule.stop_intervals), (UNDECIDED, rule.undecided)):
+        for i, span in enumerate(spans):
+            label = None if i else ACTIONS[action]
+            alpha = 0.6 if action == STOP else 0.3
+            axes.axvspan(*span, color=_FILLS[action], alpha=alpha, linewidth=0, label=label)
+    for threshold in rule.thresholds:
+        axes.axvspan(*threshold.bracket, color="#666666", linewidth=0.5, zorder=1)
+    count = len(rule.thresholds)
+    return _finish(axes, rule, f"The optimal policy: {count} threshold{'s' * (count != 1)}", "V")
+
+
+def plot_social_cost(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
+    """The optimal costs of social learning and of classical detection, with their thresholds."""
+    if solution.classical is None:
+        raise InputError("a model with sensing modes has no classical problem to compare with")
+    axes = _axes(axes)
+    for rule, colour, label, dashes in (
+        (solution.rule, _OWN, "social learning", ":"),
+        (solution.classical, _CLASSICAL, "classical detection", "--"),
+    ):
+        _draw_value(axes, rule, colour, label, transformed=False)
+        for i, threshold in enumerate(rule.thresholds):
+            name = None if i else f"thresholds, {label}"
+            axes.axvline(np.mean(threshold.bracket), c=colour, ls=dashes, lw=0.8, label=name)
+    return _finish(axes, solution.rule, "The cost of hearing only decisions", "optimal cost")
+
+
+def plot_social_simplex(solution: "SimplexSolution", axes: Axes | None = None) -> Axes:
+    """Where to stop among the beliefs of a three-state model, and what is left undecided."""
+    axes, count = _axes(axes), len(solution.wedges)
+    shapes: dict[int, list[np.ndarray]] = {action: [] for action in _FILLS}
+    for k, wedge in enumerate(solution.wedges):
+        t = np.array([k, k + 1, k + 1, k]) / count
+        for action, i, j in wedge.runs():
+            p = np.repeat([wedge.x[i, 0], wedge.x[j - 1, 1]], 2)
+            shapes[action].append(np.column_stack([1 - p, p * (1 - t), p * t]) @ _CORNERS)
+    for action, fill in _FILLS.items():
+        seam = 0.1 if action == UNDECIDED else 0.5
+        axes.add_collection(PolyCollection(shapes[action], color=fill, linewidths=seam))
+    names = ("state 1 (changed)", "state 2", "state 3")
+    for (x, y), name in zip(_CORNERS, names, strict=True):
+        axes.text(x, y + (0.02 if y else -0.05), name, ha="center")
+    axes.set(xlim=(-0.08, 1.08), ylim=(-0.08, 0.95), aspect="equal", title="The stopping region")
+    axes.set_axis_off()
+    keys = [Patch(color=fill, label=ACTIONS[action]) for action, fill in _FILLS.items()]
+    axes.legend(handles=keys, loc="upper right", frameon=False)
+    return axes
+
+
+def _axes(axes: Axes | None) -> Axes:
+    return axes or Figure(figsize=(7.2, 4.8), layout="constrained").add_subplot()
+
+
+def _draw_value(axes: Axes, rule: StoppingRule, colour: str, label: str, transformed: bool) -> None:
+    """The band between the bounds, cell by cell, so that no line bridges a jump."""
+    alarm = float(sum(w * f for w, f in zip(rule.w, rule.model.f[1:], strict=True)))
+    fine = f"{min(max(1e-6 * alarm, 1e-12), 1):.0e}"
+    cells = stopping_rule(
+        rule.model, (0, *rule.w), classical=rule.classical, tolerance=fine, everywhere=True
+    ).cells
+    top = cells.layer(0)
+    wide = np.ptp(cells.x[top], axis=1) > 1e-4
+    x, bound = cells.x[top], cells.bound[top, :, :2] * cells.scale * [[1], [-1]]
+    shown = wide | (np.ptp(bound, axis=1).max(1) < 1e-3 * alarm)  # A sliver holds a jump.
+    ends = bound - transformed * alarm * x[:, None, :]
+    bands = np.stack([x[:, [0, 1, 1, 0]], np.hstack([ends[:, 0], ends[:, 1, ::-1]])], axis=-1)
+    axes.add_collection(PolyCollection(list(bands[shown]), color=colour, linewidths=1.4, zorder=3))
+    axes.plot([], [], color=colour, label=label)
+    axes.autoscale_view()
+
+
+def _finish(axes: Axes, rule: StoppingRule, title: str, quantity: str) -> Axes:
+    ray = f", split as ({', '.join(map(str, rule.w))})" * (len(rule.w) > 1)
+    axes.set(xlim=(0, 1), xlabel=f"probability of no change{ray}", ylabel=quantity, title=title)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), ncols=2, frameon=False)
+    return axes
