@@ -80,7 +80,7 @@ class SocialSolution(Result):
             for r in self.regions
         ]
         header = ("q", "decision by observation" if self.classical else "mode", "")
-        sufficient = "The last three are reconstructed, and sufficient but not necessary."
+        sufficient = "Those after S are reconstructed, and sufficient but not necessary."
         return [
             Table(at, ("problem", "lower", "upper", "action"), costs, notes),
             *(

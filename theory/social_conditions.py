@@ -81,7 +81,7 @@ def policy_conditions(model: SocialModel) -> dict[str, Condition]:
         Condition("shiryaev", "so does the classical policy", leaves_private),
         Condition("switching", "one switching curve", switching),
     ]
-    return {condition.name: condition for condition in found}
+    return {c.name: c for c in found if model.B or c.name != "shiryaev"}
 
 
 def false_alarm_costs(model: SocialModel, least: Scalar = 1) -> Vector:

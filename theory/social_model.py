@@ -102,7 +102,8 @@ class SocialModel:
 
     def changed(self, **changes: Any) -> "SocialModel":
         """The same model with other values for some parameters."""
-        return SocialModel(**vars(self) | changes)
+        rows = {"B": self.B[:2], "c": self.c[:2], "modes": tuple(B[:2] for B in self.modes)}
+        return SocialModel(**vars(self) | rows | changes)
 
     @property
     def states(self) -> int:

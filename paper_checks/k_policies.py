@@ -1,0 +1,144 @@
+"""Krishnamurthy's statements about optimal policies, against the solver's guaranteed bounds."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from ..numerics.social_report import small_change
+from ..numerics.social_solver import StoppingRule, stopping_rule
+from ..theory import Evidence
+from ..theory.social_conditions import assumptions, policy_conditions
+from ..theory.social_model import SocialModel, dot
+from ..theory.social_regions import regions
+from .k_algebra import reduction
+from .k_models import PHASES, SINGLE, TRIPLE, Case, drawn, every, law
+from .verdict import Verdict, weakest
+
+_SLACK = Fraction(1, 10**7)
+
+
+def thresholds(thorough: bool, model: SocialModel, near: str) -> Verdict:
+    """The thresholds round to the listed decimals."""
+    rule, listed = stopping_rule(model), near.split()
+    found = [t.bracket for t in rule.thresholds]
+    cases: list[Case] = [(None if rule.undecided else len(found) == len(listed), {"found": found})]
+    for (lower, upper), text in zip(found, listed, strict=False):
+        x, half = Fraction(text), Fraction(1, 2 * 10 ** len(text.partition(".")[2]))
+        cases.append((x - half <= lower and upper <= x + half, {"claimed": text, "found": found}))
+    return every(cases, "guaranteed brackets, outside which the action is known at every p")
+
+
+def triple_threshold(thorough: bool, three: str, five: str) -> Verdict:
+    """V rises across the preimage of a polytope's edge, while a concave V with V(0) = 0 falls."""
+    jump = regions(TRIPLE)[1].high / TRIPLE.P[1][1]
+    at, past = (stopping_rule(TRIPLE, (1 - p, p)).value for p in (jump, jump + Fraction(1, 10**30)))
+    step = (past.lower - at.upper > 0.1, {"p": jump, "value": at, "value at p + 1e-30": past})
+    return weakest(
+        every([step], "the thresholds' brackets, and a rise of over 0.1 within 1e-30 of p"),
+        thresholds(thorough, TRIPLE, three),
+        thresholds(thorough, TRIPLE.changed(rho=0.99), five),
+    )
+
+
+def costs_more(thorough: bool, margin: float) -> Verdict:
+    """Where the classical policy stops, both costs are those of stopping, so they are equal."""
+
+    def cases() -> Iterator[Case]:
+        for model in (TRIPLE, SINGLE, PHASES):
+            for k in range(0, 21, 1 if thorough else 5):
+                pi = model.belief([1 - Fraction(k, 20), *[0] * (model.states - 2), Fraction(k, 20)])
+                own, classical = (stopping_rule(model, pi, classical=c) for c in (False, True))
+                where = {"belief": pi, "social": own.value, "classical": classical.value}
+                if classical.action == "stop":
+                    yield own.action == "stop" and margin <= 0, where
+                else:
+                    yield own.value.lower >= classical.value.upper + margin or None, where
+
+    return every(cases(), "guaranteed bounds at evenly spaced beliefs of three models")
+
+
+def concave(thorough: bool, classical: bool) -> Verdict:
+    def cases() -> Iterator[Case]:
+        count = 200 if thorough else 40
+        for model in (TRIPLE, SINGLE):
+            rule = stopping_rule(model, classical=classical, everywhere=True)
+            yield len(rule.stop_intervals) == 1, {"stops on": rule.stop_intervals}
+            values = [rule.value_at(Fraction(k, count)) for k in range(count + 1)]
+            for k, (a, b, c) in enumerate(zip(values, values[1:], values[2:], strict=False), 1):
+                yield a.upper + c.upper <= 2 * b.lower + _SLACK, {"p": Fraction(k, count)}
+
+    return every(cases(), "two stopping sets, and second differences on a grid to within 1e-7")
+
+
+def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
+    """With transient states p tends to 0, so a policy that stops for all small p does stop."""
+
+    def cases() -> Iterator[Case]:
+        for model in drawn(40 if thorough else 6, 2):
+            reach = stopping_rule(model).stop_intervals[0]
+            sure = factor * model.d / (model.d + model.f[1])
+            yield reach.lower == 0 and reach.upper >= sure, {"model": model, "stops on": reach}
+
+    return every(cases(), "seeded models, which stop wherever d pi(1) >= f'pi")
+
+
+def pointwise_close(thorough: bool, constant: int) -> Verdict:
+    chances = [Fraction(1, 10**k) for k in range(3, 8 if thorough else 6)]
+    cases = (
+        (-constant <= slope.lower and slope.upper <= constant, {"p": p, "eps": eps, "ratio": slope})
+        for p in (Fraction(7, 10), Fraction(9, 10))
+        for eps, slope in small_change(SINGLE, (1 - p, p), chances).slopes.items()
+    )
+    return every(cases, f"the difference is at most {constant} eps at p = 0.7 and 0.9")
+
+
+def myopic(thorough: bool, condition: str) -> Verdict:
+    """Under the condition, both problems have the threshold at which C'pi changes sign."""
+
+    def cases() -> Iterator[Case]:
+        for model in (SINGLE.changed(c=[[0, 50], [1, 0]]), *drawn(100 if thorough else 15, 2)):
+            found, edge = policy_conditions(model), model.C[0] / (model.C[0] - model.C[1])
+            for classical in [False] * bool(found["myopic"]) + [True] * bool(found[condition]):
+                brackets = [t.bracket for t in stopping_rule(model, classical=classical).thresholds]
+                holds = len(brackets) == 1 and brackets[0].lower <= edge <= brackets[0].upper
+                yield holds, {"model": model, "myopic threshold": edge, "found": brackets}
+
+    return every(cases(), "the guaranteed thresholds of two-state models that meet the condition")
+
+
+def no_switching_curve(thorough: bool, near: str) -> Verdict:
+    if not all(assumptions(PHASES).values()):
+        return Verdict(Evidence.UNDECIDED, "the example does not meet the four assumptions")
+    return thresholds(thorough, PHASES, near)
+
+
+def structure(thorough: bool, last: Fraction) -> Verdict:
+    """`last` is the least value allowed for the linear policy's last slope."""
+
+    def inclusions(rule: StoppingRule) -> Case:
+        model, stops = rule.model, rule.stop_intervals
+        sure, end = model.d / (model.d + dot(rule.w, model.f[1:])), Fraction(stops[-1].upper)
+        inside = dot(model.C, (1 - end, *(end * x for x in rule.w))) >= 0
+        return stops[0].upper >= sure and inside, {"model": model, "stops on": stops}
+
+    def cases() -> Iterator[Case]:
+        rng = random.Random(0)
+        for model in (
+            PHASES,
+            PHASES.changed(c=[[0, 500], [1, 0]]),
+            *drawn(30 if thorough else 4, 3),
+        ):
+            yield reduction(model, rng)
+            rule = stopping_rule(model, law(rng, 3))
+            yield inclusions(rule)
+            if policy_conditions(model)["switching"]:
+                yield len(rule.stop_intervals) == 1, {"model": model}
+        for _ in range(200):
+            top, start = last + Fraction(rng.randint(0, 4), 4), law(rng, 4)
+            slopes = (Fraction(0), Fraction(1), top * Fraction(rng.randint(0, 4), 4), top)
+            # The policy thresholds a linear form, so the segments' ends decide its monotony.
+            forms = [slopes[0], dot(slopes, start), slopes[-1]]
+            yield all(a <= b for a, b in pairwise(forms)), {"slopes": slopes, "belief": start}
+
+    return every(cases(), "seeded three-state models and four-state linear policies")
