@@ -47,7 +47,7 @@ def plot_social_cost(solution: "SocialSolution", axes: Axes | None = None) -> Ax
         _draw_value(axes, rule, colour, label, transformed=False)
         for i, threshold in enumerate(rule.thresholds):
             name = None if i else f"thresholds, {label}"
-            axes.axvline(np.mean(threshold.bracket), c=colour, ls=dashes, lw=0.8, label=name)
+            axes.axvline(threshold.bracket.lower, c=colour, ls=dashes, lw=0.8, label=name)
     return _finish(axes, solution.rule, "The cost of hearing only decisions", "optimal cost")
 
 

@@ -140,7 +140,11 @@ class Cells:
 
     def _first_grid(self, layer: Floats) -> Floats:
         """Even, with each jump of the filter fenced in, where that takes few cells."""
-        points = [np.linspace(0, 1, 65 if len(self.layers) == 1 else 17)]
+        count, drift = 16 if len(self.layers) > 1 else 64, 1 - self.rho * layer[0, SURVIVAL]
+        if len(self.layers) == 1 and (self.signals[..., 0] == self.signals[..., 1]).all(1).any():
+            # A cascade drifts slowly. If each step clears a cell, one sweep follows it all the way.
+            count = max(count, int(2 / max(drift, 2.0**-15)))
+        points = [np.linspace(0, 1, count + 1)]
         if len(self.cuts) * len(self.layers) < 20_000:
             for survival in layer[:, SURVIVAL][layer[:, SURVIVAL] > 0]:
                 points += [self.cuts[1:-1] / survival * (1 + s * 2.0**-45) for s in (-1, 1)]

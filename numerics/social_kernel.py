@@ -151,7 +151,7 @@ def sweep(
                 if (better > 0 or stops) and max(abs(left), abs(right)) <= LARGEST:
                     bound[i, side, 0], bound[i, side, 1], bound[i, side, 2] = left, right, tilt
                     gain = max(gain, better)
-    return gain, work
+    return float(gain), work
 
 
 @njit(cache=True, inline="always")

@@ -142,7 +142,7 @@ class SmallChange(Result):
         rows = [(e, *outward(v), *outward(self.slopes[e], 6)) for e, v in self.values.items()]
         header = ("eps", "lower", "upper", "excess / eps from", "to")
         note = f"{Evidence.VERIFIED} at these eps. The excess need not be O(eps) near a jump."
-        rows.append((0, *outward(self.limit), "", ""))
+        rows.append((Fraction(0), *outward(self.limit), "", ""))
         return [Table("Optimal cost as the chance of a change falls", header, rows, [note])]
 
     def _data(self) -> dict[str, Any]:

@@ -65,4 +65,4 @@ def value_at(
             lower, upper = Fraction(rounded_down(lower)), Fraction(rounded_up(upper))
             bounds[x] = max(bounds[x][0], min(stop, lower)), min(bounds[x][1], stop, upper)
         below = bounds
-    return *below[p], action or int(cells.action[cells.cell(p)])
+    return below[p][0], below[p][1], action or int(cells.action[cells.cell(p)])

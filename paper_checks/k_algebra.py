@@ -38,7 +38,7 @@ def matrix_count(thorough: bool, extra: int) -> Verdict:
 def sufficient_for_a3(thorough: bool, slack: int) -> Verdict:
     def cases() -> Iterator[Case]:
         for model in (m for X in (3, 4) for m in drawn(1000 if thorough else 100, X)):
-            for d, f in product((model.d, model.d / 8), (model.f, [0, *model.f[:0:-1]])):
+            for d, f in product((model.d, model.d / 8), (model.f, (model.f[0], *model.f[:0:-1]))):
                 onward = [model.rho * dot(row, f) for row in model.P[1:]]
                 pairs = list(zip(f[1:], onward, strict=True))
                 steps = all(g - e + slack >= y - x for (e, x), (g, y) in pairwise(pairs))
