@@ -41,12 +41,23 @@ def main():
     triple = read_social_model(EXAMPLES / "triple_threshold.toml")
     three = read_social_model(EXAMPLES / "three_states.toml")
     weak = triple.changed(
-        P=[[1, 0], [0.02, 0.98]], B=[[0.4, 0.33, 0.27], [0.27, 0.33, 0.4]], f=20, d=1, rho=1
+        P=[[1, 0], [0.02, 0.98]],
+        B=[[0.3, 0.27, 0.23, 0.2], [0.2, 0.23, 0.27, 0.3]],
+        c=[[0, 1, 3, 6], [6, 3, 1, 0]],
+        f=20,
+        d=0.2,
+        rho=1,
     )
+    rare = triple.changed(P=[[1, 0], [0.001, 0.999]], c=[[0, 1], [1, 0]], f=100, rho=1)
     stopping_rule(triple)  # loads the compiled code
     ours, theirs = timed(stopping_rule, triple)[0], timed(tree_search, triple)[0]
     print(f"solver {ours:.3f} s, exact tree {theirs:.2f} s, ratio {theirs / ours:.0f}")
-    for name, model in (("triple", triple), ("three states", three), ("weak", weak)):
+    for name, model in (
+        ("triple", triple),
+        ("three states", three),
+        ("weak", weak),
+        ("rare", rare),
+    ):
         for classical in (False, True):
             seconds, rule = timed(stopping_rule, model, classical=classical)
             widest = max(t.bracket.width for t in rule.thresholds)

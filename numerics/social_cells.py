@@ -44,6 +44,8 @@ class Cells:
         self.signals = np.zeros((len(polytopes), max(len(r.signals) for r in polytopes), 2))
         for row, region in zip(self.signals, polytopes, strict=True):
             row[: len(region.signals)] = np.array(region.signals, dtype=float)
+        # The share of its error that a sweep is sure to remove, where one layer feeds itself.
+        self.drift = max(1 - self.rho * float(self.layers[0, 0, SURVIVAL]), 2.0**-15)
         grids = [self._first_grid(layer) for layer in self.layers]
         self.x = np.concatenate([np.column_stack([grid[:-1], grid[1:]]) for grid in grids])
         sizes = [len(grid) - 1 for grid in grids]
@@ -68,7 +70,9 @@ class Cells:
         undecided range is wider than `width`; or until the work reaches the budget."""
         tolerance, sought = tolerance / self.scale, 1.0
         while True:
-            settled = self._tighten(budget, max(sought, tolerance / 10) * 1e-3)
+            settled = self._tighten(
+                budget, max(sought, tolerance / 10) * min(1e-3, self.drift / 20)
+            )
             weight, forced = np.zeros(len(self.x)), np.zeros(len(self.x), dtype=bool)
             widths, top = self.x[:, 1] - self.x[:, 0], slice(self.start[1])
             if at is not None:
@@ -83,7 +87,7 @@ class Cells:
                     forced[i:j] = widths[i:j] > span / 8
             if not weight.any() or self.work >= budget:
                 return
-            score = np.where(widths > _NARROWEST, np.maximum(self._scores(weight), 0), 0)
+            score = np.where(widths > _NARROWEST, np.maximum(self._scores(weight, budget), 0), 0)
             sought = float(score.sum())
             marked = forced & (widths > _NARROWEST)
             if sought > tolerance / 1000:
@@ -140,10 +144,10 @@ class Cells:
 
     def _first_grid(self, layer: Floats) -> Floats:
         """Even, with each jump of the filter fenced in, where that takes few cells."""
-        count, drift = 16 if len(self.layers) > 1 else 64, 1 - self.rho * layer[0, SURVIVAL]
+        count = 16 if len(self.layers) > 1 else 64
         if len(self.layers) == 1 and (self.signals[..., 0] == self.signals[..., 1]).all(1).any():
             # A cascade drifts slowly. If each step clears a cell, one sweep follows it all the way.
-            count = max(count, int(2 / max(drift, 2.0**-15)))
+            count = max(count, int(2 / self.drift))
         points = [np.linspace(0, 1, count + 1)]
         if len(self.cuts) * len(self.layers) < 20_000:
             for survival in layer[:, SURVIVAL][layer[:, SURVIVAL] > 0]:
@@ -162,17 +166,19 @@ class Cells:
     def _tighten(self, budget: int, small: float) -> bool:
         """Whether more sweeps would be of no use."""
         unused = np.zeros(0)
-        for _ in range(200):
+        for _ in range(int(10 / min(self.drift, 0.05))):
             if self._sweep(unused, unused, False) <= small or len(self.layers) > 1:
                 return True
             if self.work >= budget:
                 break
         return False
 
-    def _scores(self, weight: Floats) -> Floats:
+    def _scores(self, weight: Floats, budget: int) -> Floats:
         score = np.zeros(len(self.x))
-        for _ in range(40 if len(self.layers) == 1 else 1):
+        for done in range(int(1 / min(self.drift, 0.025)) if len(self.layers) == 1 else 1):
             self._sweep(weight, score, True)
+            if done >= 40 and (weight[self.action != STOP].sum() < 0.01 or self.work >= budget):
+                break
         return score
 
     def _split(self, marked: np.ndarray) -> None:

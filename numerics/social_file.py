@@ -21,7 +21,7 @@ def read_social_model(path: str | Path) -> SocialModel:
     except (ValueError, RecursionError) as error:
         hint = 'write decimals as 0.5 and fractions in quotes, as "1/3"'
         raise InputError(f"{quoted(path)} is not TOML: {error}; {hint}") from None
-    if (version := keys.pop("version", VERSION)) != VERSION:
+    if (version := str(keys.pop("version", VERSION))) != str(VERSION):
         raise InputError(f"{quoted(path)} has version {quoted(version)}, and this release reads 1")
     if strange := [key for key in keys if key not in _KEYS]:
         raise unknown(f"key in {quoted(path)}:", strange[0], _KEYS)
