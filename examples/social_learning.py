@@ -12,6 +12,6 @@ print(solution)
 figures.save(figures.plot_social_policy(solution), "social_policy.pdf")
 figures.save(figures.plot_social_cost(solution), "social_cost.pdf")
 
-simplex = solve_simplex(HERE / "three_states.toml", wedges=24, budget="2e6")
+simplex = solve_simplex(HERE / "three_states.toml", wedges=16, budget="1e6")
 print(simplex)
 figures.save(figures.plot_social_simplex(simplex), "social_simplex.pdf")

@@ -1,5 +1,6 @@
 """Krishnamurthy's assumptions and filters, in exact arithmetic."""
 
+import math
 import random
 from collections.abc import Iterator
 from fractions import Fraction
@@ -19,7 +20,10 @@ from .verdict import Verdict
 def observation_sets(thorough: bool, least: int) -> Verdict:
     """At least `least` observations lead to the first decision, at every belief."""
     cases = (
-        (r.decisions.count(0) >= least, {"q from": r.low, "q to": r.high, "decisions": r.decisions})
+        (
+            r.decisions.count(0) >= least,
+            {"q from": r.low, "q to": r.high, "observations in the set": r.decisions.count(0)},
+        )
         for r in regions(TRIPLE)
     )
     return every(cases, "the polytopes of the triple-threshold model")
@@ -124,7 +128,10 @@ def uniformly_close(thorough: bool, f: str) -> Verdict:
     saving = (alarm * p).min(d * (1 - p) / (1 - rho)) - d * (1 - p) - rho * (alarm * v1 * q + never)
     if not saving > 0:
         return Verdict(Evidence.UNDECIDED, "this policy saves nothing over the cost with no change")
-    witness = {"p": f"{exact[0]} (1 + eps/2)", "the costs differ by over": saving.lower().str(2)}
+    witness = {
+        "p": f"{exact[0]} (1 + eps/2)",
+        "the costs differ by over": f"{math.floor(float(saving.lower()) * 100) / 100}",
+    }
     reason = "ball arithmetic bounds one policy's cost for all 0 < eps <= 1e-3 at once"
     return Verdict(Evidence.REFUTED, reason, witness)
 

@@ -206,6 +206,7 @@ def test_linear_program_against_scipy():
     assert True in seen
 
 
+@pytest.mark.slow
 def test_the_conditions_give_the_policies_they_promise():
     rng, seen = random.Random(4), set()
     for model in (TRIPLE, THREE, *(random_model(rng, 3, F(4, 5)) for _ in range(25))):
@@ -246,6 +247,7 @@ def test_undiscounted_with_perfect_observations():
     assert threshold.bracket.lower <= model.d / (model.d + 3) <= threshold.bracket.upper
 
 
+@pytest.mark.slow
 def test_a_small_budget_is_reported():
     weak = TRIPLE.changed(B=[[0.4, 0.33, 0.27], [0.27, 0.33, 0.4]], f=20, rho=1)
     rough, finer = (social(weak, budget=budget) for budget in (20_000, 400_000))
