@@ -32,7 +32,8 @@ def plot_social_policy(solution: "SocialSolution", axes: Axes | None = None) -> 
     for threshold in rule.thresholds:
         axes.axvspan(*threshold.bracket, color="#666666", linewidth=0.5, zorder=1)
     count = len(rule.thresholds)
-    return _finish(axes, rule, f"The optimal policy: {count} threshold{'s' * (count != 1)}", "V")
+    known = f"{'at least ' * bool(rule.undecided)}{count} threshold{'s' * (count != 1)}"
+    return _finish(axes, rule, f"The optimal policy: {known}", "V")
 
 
 def plot_social_cost(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
