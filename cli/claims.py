@@ -44,7 +44,9 @@ def verify(
 def check(
     source: Annotated[
         str | None,
-        Argument(metavar="[PAPER|FILE]", help="sridhar-poor, matsuta-uyematsu or a .toml file."),
+        Argument(
+            metavar="[PAPER|FILE]", help="A paper's authors, such as sridhar-poor, or a .toml file."
+        ),
     ] = None,
     only: Annotated[list[str] | None, option("ID", "Just this entry; repeat for more.")] = None,
     thorough: Annotated[bool, Option("--thorough", help="Check wider ranges.")] = False,

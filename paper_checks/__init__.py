@@ -1,4 +1,4 @@
-"""Claims as data: the checker, and the audit of the two cascade papers."""
+"""Claims as data: the checker, and the audit of the papers."""
 
 import lazy_loader
 

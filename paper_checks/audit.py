@@ -20,6 +20,7 @@ from .verdict import WEAKEST_FIRST, Verdict
 PAPERS = {
     "sridhar-poor": ("Sridhar and Poor", ("sp_main", "sp_proofs")),
     "matsuta-uyematsu": ("Matsuta and Uyematsu", ("mu",)),
+    "krishnamurthy": ("Krishnamurthy", ("krishnamurthy",)),
 }
 
 
@@ -178,7 +179,7 @@ def entries_of(paper: str) -> list[Entry]:
 def check(
     source: str | Path | None = None, *, only: Iterable[str] = (), thorough: bool = False
 ) -> Audit:
-    """Audit both papers, the one that `source` names, or the claims in that TOML file.
+    """Audit all the papers, the one that `source` names, or the claims in that TOML file.
 
     `only` keeps the entries with these ids, and `thorough` widens the papers' finite checks.
     """

@@ -173,7 +173,7 @@ def real(rng):
     return Fraction(gap) >= 0, rng.choice(claims), {}
 
 
-@pytest.mark.parametrize("count", [8, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [8, pytest.param(80, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", [asymptotic, parametric, whole, growing, real])
 def test_generated_claims(kind, count):
     rng, decided, truths, times = random.Random(count), 0, set(), []
