@@ -255,6 +255,12 @@ def test_distances_in_groups(name):
         assert [ask(u) for u in inner[::-1]] == [truth[u] for u in inner[::-1]]
 
 
+def test_a_degree_past_the_search_leaves_hypotheses_undecided(monkeypatch):
+    monkeypatch.setattr("cascadelab.theory.hypotheses._SEARCHED", 5)
+    findings = growth("biregular:9,9").survey.findings
+    assert findings["f1_is_least"].evidence == findings["no_twins"].evidence == "undecided"
+
+
 def test_twins_do_not_hold_up_a_simulation():
     run = simulate(
         "lattice:1 strong complete:2", "testing:0.5,0.1", 20, estimator="msprt", trials=9
@@ -386,6 +392,7 @@ def test_snapshots_run(spelling):
         ("hyperbolic:4,4", "net:square"),
         ("hyperbolic:3,5", "finite"),
         ("hyperbolic:7", "P,Q"),
+        ("hyperbolic:1000,1000", "at most 100"),
         ("cycle:5", "no formulas"),
         ("cycle:5 x path:2", "infinite"),
         ("tree:k x lattice:1", "number"),

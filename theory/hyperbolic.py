@@ -14,7 +14,7 @@ from .inputs import Scalar, whole_number
 from .rational import RationalSeries
 from .topology import Symmetric, Vertex
 
-MAX_SIZE, MAX_DEPTH = 1000, 150
+MAX_SIZE, MAX_DEPTH = 100, 150
 _REMEMBERED = 500_000
 
 

@@ -99,6 +99,8 @@ class Survey:
                 if (known := np.flatnonzero(kind & (table.sizes[:, t] >= 0))).size
                 for i in [known[sums[v][known, t].argmin()]]
             ]
+            if not pairs:  # The degree is past what the search can list.
+                return Finding(statement, Evidence.UNDECIDED, "the search reached no pair")
             f1 = [size for size, d, _, _ in pairs if d == 1]
             f1 += [s.integer_at(t) for s, _ in self.edges if t < _exact_count(s)]
             size, _, v, u = min(pairs, key=lambda pair: pair[0])
@@ -115,7 +117,8 @@ class Survey:
             if twin := _twin(self.graph, table):
                 reason = f"{v} and {twin[0]} from t = {twin[1]} on, so the source is unidentifiable"
                 return Finding(statement, Evidence.REFUTED, reason)
-        last = min(len(table.balls) for table in self._tables.values()) - 1
+        if (last := min(len(table.balls) for table in self._tables.values()) - 1) == 0:
+            return Finding(statement, Evidence.UNDECIDED, "the search reached no ball")
         return Finding(statement, Evidence.UNDECIDED, f"it holds for near pairs up to t = {last}")
 
     @cached_property
