@@ -18,6 +18,8 @@ from ..theory.errors import InputError, Undecided
 from . import claims, simulations, social
 from .options import (
     CHANNEL,
+    MEGABYTES,
+    SECONDS,
     Candidates,
     Center,
     Channel,
@@ -56,8 +58,8 @@ def analyze(
     workers: Workers = None,
     net: Net = None,
     vertex: Center = None,
-    megabytes: Megabytes = "500",
-    seconds: Seconds = "60",
+    megabytes: Megabytes = MEGABYTES,
+    seconds: Seconds = SECONDS,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
@@ -91,8 +93,8 @@ def growth(
     sums: Annotated[bool, Option("--sums", help="Add the distance sums over a ball.")] = False,
     net: Net = None,
     vertex: Center = None,
-    megabytes: Megabytes = "500",
-    seconds: Seconds = "60",
+    megabytes: Megabytes = MEGABYTES,
+    seconds: Seconds = SECONDS,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
@@ -114,8 +116,8 @@ def prove(
     beside: Annotated[str | None, option("U", "A second root, for f_vu.")] = None,
     net: Net = None,
     vertex: Center = None,
-    megabytes: Megabytes = "500",
-    seconds: Seconds = "60",
+    megabytes: Megabytes = MEGABYTES,
+    seconds: Seconds = SECONDS,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
@@ -169,8 +171,8 @@ def bounds(
     alpha: Annotated[str, option("A", "The mean error that the minimax value allows.")] = "0.1",
     net: Net = None,
     vertex: Center = None,
-    megabytes: Megabytes = "500",
-    seconds: Seconds = "60",
+    megabytes: Megabytes = MEGABYTES,
+    seconds: Seconds = SECONDS,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:

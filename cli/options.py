@@ -27,6 +27,8 @@ CHANNEL = (
 Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=TOPOLOGY)]
 Net = Annotated[str | None, option("ID", "The record of an .arc or .cgd file.")]
 Center = Annotated[str | None, option("V", "The centre, by its label.", "--vertex")]
+MEGABYTES, SECONDS = "500", "60"
+Text = str | None
 Megabytes = Annotated[str, option("M", "The memory for each search of the graph.")]
 Seconds = Annotated[str, option("S", "The time for all searches of the graph.")]
 Channel = Annotated[str, option("CHANNEL", CHANNEL, "--channel")]
@@ -41,6 +43,11 @@ Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
 def chosen(topology: str, net: str | None, vertex: str | None, megabytes: str, seconds: str) -> Any:
     budget = theory.Budget(megabytes, seconds)
     return numerics.as_topology(topology, net=net, vertex=vertex, budget=budget)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """An option that is left out takes the Python API's default."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def printer(as_json: bool, latex: bool) -> Callable[[Any], None]:

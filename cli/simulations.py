@@ -7,14 +7,26 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import numerics
-from .options import CHANNEL, TOPOLOGY, Channel, Json, Latex, Net, Seed, Workers, option, printer
+from .options import (
+    CHANNEL,
+    TOPOLOGY,
+    Channel,
+    Json,
+    Latex,
+    Net,
+    Seed,
+    Text,
+    Workers,
+    given,
+    option,
+    printer,
+)
 
 
 def _optional(metavar: str, description: str, default: str = "", *names: str) -> Any:
     return option(metavar, description + f"  [default: {default}]" * bool(default), *names)
 
 
-Text = str | None
 _GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree), or a file with one edge a line."
 Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
 Estimator = Annotated[Text, _optional("RULE", "bayes, msprt, msprt-levels or threshold.", "bayes")]
@@ -118,8 +130,10 @@ def sweep(
     _run(numerics.sweep, **locals())
 
 
-def _run(function: Callable[..., Any], as_json: bool, latex: bool, net: Text, **given: Any) -> None:
+def _run(
+    function: Callable[..., Any], as_json: bool, latex: bool, net: Text, **options: Any
+) -> None:
     show = printer(as_json, latex)
     if net is not None:
-        given["topology"] = numerics.as_topology(given["topology"], net=net)
-    show(function(**{name: value for name, value in given.items() if value is not None}))
+        options["topology"] = numerics.as_topology(options["topology"], net=net)
+    show(function(**given(**options)))

@@ -8,9 +8,7 @@ from typer import Argument, Option
 
 from .. import figures, numerics
 from ..theory.errors import InputError
-from .options import Json, Latex, Seed, Workers, option, printer
-
-Text = str | None
+from .options import Json, Latex, Seed, Text, Workers, given, option, printer
 
 
 def social(
@@ -34,11 +32,11 @@ def social(
     model = numerics.read_social_model(file)
     if simplex and model.states != 3:
         raise InputError(f"--simplex needs a model with 3 states, not {model.states}")
-    solution = numerics.social(model, belief, **_given(tolerance=tolerance, budget=budget))
+    solution = numerics.social(model, belief, **given(tolerance=tolerance, budget=budget))
     extras: dict[str, Any] = {}
-    runs = _given(trials=trials, seed=seed, workers=workers)
+    runs = given(trials=trials, seed=seed, workers=workers)
     if simplex:
-        extras["simplex"] = numerics.solve_simplex(model, **_given(budget=budget))
+        extras["simplex"] = numerics.solve_simplex(model, **given(budget=budget))
     if trials is not None:
         extras["simulation"] = numerics.simulate_social(model, solution.rule, **runs)
     if linear:
@@ -53,7 +51,3 @@ def social(
         for name, axes in drawn.items():
             written = figures.save(axes, out / f"{file.stem}_{name}.png")
             print(f"Figure written to {written}", file=sys.stderr)
-
-
-def _given(**options: Text) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}

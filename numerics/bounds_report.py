@@ -20,7 +20,7 @@ from .problem import Problem, Size
 from .report import Result, Table
 from .spellings import as_channel, as_topology
 from .upper_bound import Procedure, bayes_upper, minimax_upper
-from .values import Value, certify, decimals
+from .values import Value, certify, decimals, to_decimal
 
 MIN_STRENGTH, MAX_STRENGTH = 1e-15, 1e15
 _BITS = 192
@@ -279,9 +279,7 @@ def _decimal(number: arb, rounding: str) -> Decimal:
     """An exact binary number, rounded one way."""
     if 0 < number < 1e-30:
         return Decimal("1e-29" if rounding == ROUND_CEILING else 0)
-    mantissa, exponent = map(int, number.man_exp())
-    context = Context(_DIGITS, rounding, MIN_EMIN, MAX_EMAX)
-    return context.divide(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
+    return to_decimal(number, Context(_DIGITS, rounding, MIN_EMIN, MAX_EMAX))
 
 
 def _or_none(value: Any) -> Any:

@@ -13,7 +13,7 @@ from ..theory.certificate import Certificate, Rejected, check
 from ..theory.errors import quoted
 from ..theory.rational import RationalSeries
 from .files import read_text, replacing
-from .report import Result, Table, brief
+from .report import Result, Table, brief, sides
 from .spellings import as_topology, as_vertex
 
 FORMAT, VERSION = "cascadelab growth certificate", 1
@@ -56,7 +56,7 @@ class Checked(Result):
                 "roots": self.certificate.roots.tolist(),
                 "sphere": self.series.coefficients(_TERMS),
             },
-            "generating_function": _sides(self.series),
+            "generating_function": sides(self.series),
         }
 
 
@@ -68,7 +68,7 @@ def prove(topology: Topology | str, file: str | Path, *, beside: Any = None) -> 
     )
     series = RationalSeries(*check(certificate))
     parts = {key: np.asarray(value).tolist() for key, value in vars(certificate).items()}
-    document = {"format": FORMAT, "version": VERSION, **_sides(series), **parts}
+    document = {"format": FORMAT, "version": VERSION, **(sides(series) or {}), **parts}
     with replacing(Path(file)) as draft:
         draft.write_text(json.dumps(document, separators=(",", ":")) + "\n")
     return Checked(Path(file), certificate, series, graph)
@@ -78,7 +78,7 @@ def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked
     """Check a saved certificate without searching, and that it is for `topology` if given."""
     certificate, claimed = _read(Path(file))
     series = RationalSeries(*check(certificate))
-    if _sides(series) != claimed:
+    if sides(series) != claimed:
         raise Rejected("the certificate is rejected: it proves another series than it states")
     graph = None if topology is None else _periodic(topology)
     if graph and certificate.edges.tolist() != graph.numbered_edges:
@@ -108,7 +108,3 @@ def _periodic(topology: Topology | str) -> PeriodicGraph:
             f"certificates are for periodic graphs, such as net:kagome, and not {graph}"
         )
     return graph
-
-
-def _sides(series: RationalSeries) -> dict[str, list[int]]:
-    return dict(zip(("numerator", "denominator"), series.sides, strict=True))

@@ -163,10 +163,6 @@ def as_graph(topology: Any, vertex: Hashable | None = None) -> Any:
     return graph.around(as_vertex(graph, vertex) if isinstance(graph, Topology) else vertex)
 
 
-def has_formulas(graph: Any) -> bool:
-    return isinstance(graph, RegularTree | Lattice)
-
-
 def fingerprint(graph: Any) -> str:
     """Tells apart graphs that share a name. An infinite one is judged by 1,000 vertices."""
     if isinstance(graph, RegularTree | Lattice | ErdosRenyi):

@@ -15,9 +15,9 @@ from ..theory.inputs import Scalar, whole_number
 from ..theory.inverse import Inverse
 from ..theory.parametric import Parametric
 from ..theory.sequence import MAX_LISTED, GrowthSequence
-from .report import Result, Table, brief, is_brief, named_rate, short
+from .report import Result, Table, brief, is_brief, named_rate, short, sides
 from .spellings import as_topology, as_vertex
-from .survey_report import conjecture_table, listed, sides, survey_data, survey_tables
+from .survey_report import conjecture_table, listed, survey_data, survey_tables
 from .values import Value, certify
 
 _DIGITS = 10
@@ -184,7 +184,7 @@ class Growth(Result):
             **{"topology": self.topology, **self.terms, "F": None, "r_n": None, **self.values},
             "evidence": self.evidence,
             "fit": sphere.fit and sphere.fit._asdict(),
-            "generating_function": sides(sphere),
+            "generating_function": sides(sphere.series),
             "formulas": {
                 "sphere_series": None if sphere.known else sphere.generating_function,
                 **formulas,

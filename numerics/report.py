@@ -115,6 +115,12 @@ def brief(formula: Any) -> Any:
     return formula if is_brief(formula) else "(long: in JSON)"
 
 
+def sides(series: Any) -> dict[str, Any] | None:
+    """A rational series for JSON, lowest power first."""
+    names = ("numerator", "denominator")
+    return dict(zip(names, series.sides, strict=True)) if series.is_rational else None
+
+
 def named_rate(formula: Any, sequence: Any) -> Any:
     """With rho for the sequence's rate of growth, where that has no radicals."""
     import sympy as sp

@@ -15,9 +15,10 @@ from ..theory.errors import quoted
 from ..theory.formula import exact
 from ..theory.hypotheses import center_has_twin
 from ..theory.inputs import Scalar, choice, whole_number
+from ..theory.parametric import Parametric
 from .cascade import Cascades
 from .effort import Effort
-from .graphs import ErdosRenyi, FiniteGraph, as_graph, fingerprint, has_formulas
+from .graphs import ErdosRenyi, FiniteGraph, as_graph, fingerprint
 from .memory import workers_that_fit
 from .runner import Plan, Run, run_trials
 from .signals import sampler
@@ -138,7 +139,7 @@ class CascadeStudy:
 
 def _usual_time_limit(graph: Any) -> int:
     """A search costs far more for each round, and twins never part."""
-    if isinstance(graph, FiniteGraph | ErdosRenyi) or has_formulas(graph):
+    if isinstance(graph, FiniteGraph | ErdosRenyi | Parametric):
         return 100_000
     return 30 if center_has_twin(graph) else 300
 

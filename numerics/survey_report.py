@@ -9,7 +9,7 @@ from ..theory import InputError, Undecided
 from ..theory.conjecture import Conjecture
 from ..theory.inverse import Inverse
 from ..theory.sequence import GrowthSequence
-from .report import Table, brief, named_rate, short
+from .report import Table, brief, named_rate, short, sides
 
 if TYPE_CHECKING:
     from ..theory.hypotheses import Kind, Survey
@@ -20,12 +20,6 @@ _SHOWN_TERMS = 7
 def listed(sequence: GrowthSequence, count: int) -> list[Any]:
     """As many of the first terms as are known."""
     return sequence.terms(min(count, sequence.known or count))
-
-
-def sides(sequence: GrowthSequence) -> dict[str, Any] | None:
-    series = sequence.series
-    names = ("numerator", "denominator")
-    return dict(zip(names, series.sides, strict=True)) if series.is_rational else None
 
 
 def survey_tables(survey: Survey, z: Any) -> list[Table]:
@@ -56,7 +50,7 @@ def survey_data(survey: Survey, count: int, z: Any) -> dict[str, Any]:
             "evidence": sequence.evidence,
             "fit": sequence.fit and sequence.fit._asdict(),
             "leading_term": sequence.leading_term if sequence.known is None else None,
-            "generating_function": sides(sequence),
+            "generating_function": sides(sequence.series),
         }
 
     return {

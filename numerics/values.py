@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from typing import Any
 
 from flint import arb, ctx, fmpz
@@ -98,6 +99,12 @@ def certify(expr: Scalar, digits: Scalar = 15) -> Value:
 
     (decimal,) = decimals(balls, count, lambda: quoted(formula))
     return Value(decimal, numerically, formula)
+
+
+def to_decimal(point: arb, context: Context) -> Decimal:
+    """An exact binary number, rounded as the context says."""
+    mantissa, exponent = map(int, point.man_exp())
+    return context.divide(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
 
 
 def digit_count(digits: Scalar) -> int:

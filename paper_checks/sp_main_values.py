@@ -1,13 +1,14 @@
 """Asymptotic claims of Sridhar and Poor about optimal values, against finite-n brackets."""
 
 from collections.abc import Callable, Mapping, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
 from flint import arb
 
+from ..numerics.values import to_decimal
 from ..theory import Evidence, Lattice, RegularTree, parse
 from ..theory.balls import enclose
 from .verdict import Verdict
@@ -69,11 +70,7 @@ def at_most(x: Any, digits: int = 6) -> float:
 
 
 def _rounded(point: arb, context: Context) -> float:
-    if not point.is_finite():
-        return float(point)
-    mantissa, exponent = map(int, point.man_exp())
-    numerator, denominator = mantissa << max(exponent, 0), 1 << max(-exponent, 0)
-    return float(context.divide(Decimal(numerator), Decimal(denominator)))
+    return float(to_decimal(point, context) if point.is_finite() else point)
 
 
 def support(holds: bool, finding: str, table: Sequence[Sequence[Any]]) -> Verdict:

@@ -11,6 +11,7 @@ from .errors import InputError, quoted
 from .inputs import Scalar, whole_number
 from .rational import RationalSeries
 from .topology import Topology, Vertex
+from .tree import path_distance
 
 MAX_TYPES, MAX_CHILDREN = 200, 10_000
 _MOST_CLASSES = 60
@@ -57,8 +58,7 @@ class ConeTree(Topology):
         return [*children, v[:-1]] if v else children
 
     def distance(self, u: Vertex, v: Vertex) -> int:
-        shared = next((i for i, (a, b) in enumerate(zip(u, v, strict=False)) if a != b), None)
-        return len(u) + len(v) - 2 * (min(len(u), len(v)) if shared is None else shared)
+        return path_distance(u, v)
 
     def vertex(self, value: Any) -> Vertex:
         path, kind = tuple(value) if isinstance(value, list | tuple) else (value,), 0

@@ -49,7 +49,7 @@ class Survey:
         graph = self.graph
         return _kinds((edge, graph.f_between(*edge, name="f1")) for edge in graph.edge_classes)
 
-    @property
+    @cached_property
     def findings(self) -> dict[str, Finding]:
         return {
             "same_f": self.same_f,

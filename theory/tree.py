@@ -51,10 +51,7 @@ class RegularTree(Parametric):
     def distance(self, u: Vertex, v: Vertex) -> int:
         self._check(u)
         self._check(v)
-        shared = 0
-        while shared < min(len(u), len(v)) and u[shared] == v[shared]:
-            shared += 1
-        return len(u) + len(v) - 2 * shared
+        return path_distance(u, v)
 
     def least_f_vu(self, distance: int, t: int) -> int:
         # The balls share a ball around the midpoint of the path, which is a vertex or an edge.
@@ -88,3 +85,11 @@ class RegularTree(Parametric):
         """A finite core with whole branches attached, each counted by x / (1 - (k-1) x)."""
         rate = self.degree - 1
         return GeneratingFunction(core * (1 - rate * x) + branches * x, {rate: 1})
+
+
+def path_distance(u: Vertex, v: Vertex) -> int:
+    """In any tree whose vertices are their paths from the root."""
+    shared = 0
+    while shared < min(len(u), len(v)) and u[shared] == v[shared]:
+        shared += 1
+    return len(u) + len(v) - 2 * shared
