@@ -1,13 +1,17 @@
 """A limit on symbolic work. It counts calls, so that a slow machine reaches the same verdict."""
 
 import inspect
+import math
 import sys
 import time
 from types import FrameType
 from typing import Any
 
+from sympy.ntheory.multinomial import multinomial_coefficients
+
 _CALLS_A_SECOND, _CALLS_BETWEEN_LOOKS = 1_500_000, 2000
 _SLOWEST_MACHINE = 3
+_MULTINOMIAL, _MOST_TERMS = multinomial_coefficients.__code__, 100_000
 _CLEANING_UP = ("__exit__", "__del__")
 
 
@@ -34,6 +38,10 @@ class deadline:
 
     def _trace(self, frame: FrameType, *_: Any) -> None:
         self._calls += 1
+        if frame.f_code is _MULTINOMIAL:  # Its loop makes no calls, so judge it by its size.
+            m, n = frame.f_locals["m"], frame.f_locals["n"]
+            if math.comb(m + n - 1, n) > _MOST_TERMS:
+                raise OutOfTime
         if self._calls > _CALLS_BETWEEN_LOOKS:
             code = frame.f_code
             # Python would swallow an exception in a generator that is being closed.
