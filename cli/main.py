@@ -15,7 +15,8 @@ from typer import Argument, Option
 
 from .. import figures, numerics
 from ..theory.errors import InputError, Undecided
-from . import claims, simulations, social
+from . import claims, networks, simulations, social
+from .figures import figure
 from .options import (
     CHANNEL,
     MEGABYTES,
@@ -199,10 +200,13 @@ def rumor(
 
 for command in (simulations.simulate, simulations.snapshot, simulations.sweep):
     app.command()(command)
+app.command()(networks.info)
+app.command()(networks.locate)
 # A claim may start with a minus sign.
 app.command(context_settings={"ignore_unknown_options": True})(claims.verify)
 app.command()(claims.check)
 app.command()(social.social)
+app.command()(figure)
 
 
 def _file_name(*inputs: str) -> str:

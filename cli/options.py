@@ -12,13 +12,16 @@ from ..theory.errors import InputError
 INTERRUPTED = 130
 
 
-def option(metavar: str, description: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=description)
+def option(metavar: str, description: str, *names: str, default: str = "") -> Any:
+    """`default` describes what the Python API does when the option is left out."""
+    text = description + f"  [default: {default}]" * bool(default)
+    return Option(*names, metavar=metavar, help=text)
 
 
 TOPOLOGY = (
     "tree:3, lattice:2, tree:k, lattice:l, net:kagome, hyperbolic:4,5, biregular:3,4, "
-    "group:heisenberg, a product such as 'tree:3 x lattice:1', or an .arc or .cgd file."
+    "group:heisenberg, a product such as 'tree:3 x lattice:1', an .arc or .cgd file, "
+    "or a network file."
 )
 CHANNEL = (
     "testing:P,EPS, bernoulli:P0,P1, gaussian:MU0,MU1[,SIGMA], poisson:L0,L1, "

@@ -23,34 +23,34 @@ from .options import (
 )
 
 
-def _optional(metavar: str, description: str, default: str = "", *names: str) -> Any:
-    return option(metavar, description + f"  [default: {default}]" * bool(default), *names)
-
-
-_GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree), or a file with one edge a line."
+_GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree)."
 Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
-Estimator = Annotated[Text, _optional("RULE", "bayes, msprt, msprt-levels or threshold.", "bayes")]
-Alpha = Annotated[Text, _optional("A", "The mean error that the thresholds allow.", "0.1")]
-Source = Annotated[Text, _optional("uniform|center", "Where the cascade starts.", "uniform")]
-Vertex = Annotated[Text, _optional("V", "The centre, by its label.")]
-TimeCost = Annotated[Text, _optional("H", "The time cost h(T), such as T^2.", "T")]
-Trace = Annotated[Text, _optional("T", "Give the posterior error at each time up to T.")]
-MaxTime = Annotated[Text, _optional("T", "Count later trials as unfinished.", "100000")]
-Tau = Annotated[Text, _optional("X", "The threshold against near rivals.", "from alpha")]
-Gamma = Annotated[Text, _optional("X", "For threshold: the least X_v.", "from alpha")]
-Radius = Annotated[Text, _optional("K", "For msprt-levels: how far is near.", "from n", "--K")]
-Horizon = Annotated[Text, _optional("H", "For threshold: the last time.", "from alpha")]
-Method = Annotated[Text, _optional("urns|spread", "The route.", "urns on a regular tree")]
-Trials = Annotated[Text, _optional("M", "Independent trials; with --se, the most.", "1000")]
-Precision = Annotated[Text, _optional("X", "Stop once the first mean has this standard error.")]
-Scheduler = Annotated[Text, _optional("ADDRESS", "Run on this Dask cluster.")]
+Estimator = Annotated[
+    Text, option("RULE", "bayes, msprt, msprt-levels or threshold.", default="bayes")
+]
+Alpha = Annotated[Text, option("A", "The mean error that the thresholds allow.", default="0.1")]
+Source = Annotated[Text, option("uniform|center", "Where the cascade starts.", default="uniform")]
+Vertex = Annotated[Text, option("V", "The centre, by its label.")]
+TimeCost = Annotated[Text, option("H", "The time cost h(T), such as T^2.", default="T")]
+Trace = Annotated[Text, option("T", "Give the posterior error at each time up to T.")]
+MaxTime = Annotated[Text, option("T", "Count later trials as unfinished.", default="100000")]
+Tau = Annotated[Text, option("X", "The threshold against near rivals.", default="from alpha")]
+Gamma = Annotated[Text, option("X", "For threshold: the least X_v.", default="from alpha")]
+Radius = Annotated[Text, option("K", "For msprt-levels: how far is near.", "--K", default="from n")]
+Horizon = Annotated[Text, option("H", "For threshold: the last time.", default="from alpha")]
+Method = Annotated[Text, option("urns|spread", "The route.", default="urns on a regular tree")]
+Trials = Annotated[Text, option("M", "Independent trials; with --se, the most.", default="1000")]
+Precision = Annotated[Text, option("X", "Stop once the first mean has this standard error.")]
+Scheduler = Annotated[Text, option("ADDRESS", "Run on this Dask cluster.")]
 Progress = Annotated[bool, Option(help="Show a progress bar on long runs.")]
 
 
 def simulate(
     topology: Graph,
     channel: Channel,
-    n: Annotated[Text, _optional("N", "Candidate sources.", "a finite graph's all", "--n")] = None,
+    n: Annotated[
+        Text, option("N", "Candidate sources.", "--n", default="a finite graph's all")
+    ] = None,
     estimator: Estimator = None,
     alpha: Alpha = None,
     source: Source = None,
@@ -62,6 +62,9 @@ def simulate(
     gamma: Gamma = None,
     K: Radius = None,
     horizon: Horizon = None,
+    signals: Annotated[
+        Path | None, option("FILE", "On a finite network, write one more trial's signals.")
+    ] = None,
     net: Net = None,
     trials: Trials = None,
     se: Precision = None,
@@ -81,7 +84,7 @@ def snapshot(
     n: Annotated[str, option("N", "Infected vertices.", "--n")],
     method: Method = None,
     source: Source = None,
-    vertex: Annotated[Text, _optional("V", "The source, by its label.")] = None,
+    vertex: Annotated[Text, option("V", "The source, by its label.")] = None,
     net: Net = None,
     trials: Trials = None,
     se: Precision = None,

@@ -9,11 +9,15 @@ from .certificates import prove as prove
 from .certificates import recheck as recheck
 from .channel_report import Constants as Constants
 from .channel_report import constants as constants
+from .finite import FiniteGraph as FiniteGraph
+from .graph_files import read_graph as read_graph
 from .graphs import ErdosRenyi as ErdosRenyi
-from .graphs import FiniteGraph as FiniteGraph
 from .growth_report import Growth as Growth
 from .growth_report import growth as growth
+from .locating import locate as locate
+from .locator import Locator as Locator
 from .net_files import read_nets as read_nets
+from .network_info import info as info
 from .rumor_report import DistanceLaw as DistanceLaw
 from .rumor_report import distance_law as distance_law
 from .simulation import simulate as simulate
@@ -38,5 +42,6 @@ from .sweeping import Sweep as Sweep
 from .sweeping import sweep as sweep
 from .tails import Tail as Tail
 from .tails import tail as tail
+from .trial import draw_signals as draw_signals
 from .values import Value as Value
 from .values import certify as certify

@@ -43,9 +43,37 @@ def distance_between(graph: Adjacency, u: int, v: int) -> int:
     return int(distance[v])
 
 
+def components(graph: Adjacency) -> tuple[Integers, Integers, Integers]:
+    """All vertices, where each component starts among them and the last ends, and their depths.
+
+    Each component is in breadth-first order from its lowest vertex.
+    """
+    return _components(*graph)
+
+
 def largest_component(graph: Adjacency) -> Integers:
-    """In breadth-first order from its lowest vertex. Of two equally large, the lower one."""
-    return _largest_component(*graph)
+    """Of two equally large, the lower one."""
+    order, cuts, _ = components(graph)
+    i = np.diff(cuts).argmax()
+    return order[cuts[i] : cuts[i + 1]]
+
+
+def central_vertex(graph: Adjacency) -> int:
+    """The least eccentric vertex that a few searches of the largest component find.
+
+    Each search bounds every eccentricity from below, and the vertex whose bound is least is next.
+    """
+    members = np.sort(largest_component(graph))
+    bound, tried = np.zeros(len(members), np.int64), []
+    for _ in range(32 if len(graph.target) <= 10**6 else 4):
+        i = int(bound.argmin())
+        order, distance = search(graph, members[i])
+        eccentricity = distance[order[-1]]
+        tried.append((eccentricity, int(members[i])))
+        if eccentricity == bound[i]:
+            break
+        bound = np.maximum(bound, search(graph, order[-1])[1][members])
+    return min(tried)[1]
 
 
 def random_graph(size: int, p: float, rng: np.random.Generator) -> Adjacency:
@@ -109,16 +137,14 @@ def _search(
 
 
 @njit(cache=True, nogil=True)
-def _largest_component(start: Integers, stop: Integers, target: NDArray) -> Integers:
-    depth, order = np.full(len(start), -1), np.empty(len(start), np.int64)
-    largest, seen = order[:0], 0
+def _components(
+    start: Integers, stop: Integers, target: NDArray
+) -> tuple[Integers, Integers, Integers]:
+    depth, order, cuts = np.full(len(start), -1), np.empty(len(start), np.int64), [0]
     for v in range(len(start)):
-        if depth[v] < 0 and len(largest) < len(start) - seen:
-            found = _search(start, stop, target, v, -1, order[seen:], depth)
-            if found > len(largest):
-                largest = order[seen : seen + found]
-            seen += found
-    return largest
+        if depth[v] < 0:
+            cuts.append(cuts[-1] + _search(start, stop, target, v, -1, order[cuts[-1] :], depth))
+    return order, np.array(cuts), depth
 
 
 @njit(cache=True, nogil=True)

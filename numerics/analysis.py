@@ -161,7 +161,7 @@ def _sweep(
     plan: Plan,
 ) -> tuple[list[Simulation], list[str]]:
     try:
-        bayes = Design.read("bayes", channel, 1, tau=None, gamma=None, K=None, horizon=None)
+        bayes = Design.read("bayes", channel, 1)
         effort = Effort(topology, channel, sampler(channel), bayes, MAX_TIME)
         work = effort.work if isinstance(topology, Parametric) else effort.work_by_growth
     except (InputError, Undecided) as error:

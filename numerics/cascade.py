@@ -16,9 +16,10 @@ from ..theory import Lattice, RegularTree
 from . import lanes
 from .arrays import Floats, Integers, Scores, scratch
 from .explored_geometry import ExploredGeometry
+from .finite import FiniteGraph
 from .geometry import Geometry
 from .graph_geometry import GraphGeometry
-from .graphs import ErdosRenyi, FiniteGraph
+from .graphs import ErdosRenyi
 from .lattice_geometry import LatticeGeometry
 from .memory import afford
 from .rules import Round, Rule, posterior_errors

@@ -19,11 +19,13 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ..theory import Evidence, InputError
+from ..theory.errors import quoted
 from .adjacency import Adjacency, induced, search
 from .arrays import Floats, Integers
 from .atlas import Atlas
-from .graphs import FiniteGraph, as_graph, label_order
-from .report import Result, Table, short
+from .finite import FiniteGraph, label_order
+from .graphs import as_graph
+from .report import Result, Table, short, some
 
 MAX_EXACT = 20_000
 MAX_SEARCH_WORK = 2 * 10**11
@@ -49,10 +51,7 @@ class Centrality(Result):
         best = sorted(self.values, key=self.values.__getitem__, reverse=True)[:_SHOWN]
         shown = short if self.exact else "{:.6f}".format
         rows = [(repr(v), self.evidence, shown(self.values[v])) for v in best]
-        centers = ", ".join(map(repr, self.centers[:_SHOWN])) + ", ..." * (
-            len(self.centers) > _SHOWN
-        )
-        notes = [f"Rumor centre ({Evidence.VERIFIED}): {centers}."]
+        notes = [f"Rumor centre ({Evidence.VERIFIED}): {some(self.centers)}."]
         if not self.exact:
             notes.append("The logarithms are doubles, so their last digits are not certified.")
         if not self.is_tree:
@@ -74,8 +73,13 @@ def rumor_centrality(
     """
     labels, part = _infected_part(as_graph(graph), infected)
     n = len(labels)
-    if not n or len(search(part, 0)[0]) < n:
-        raise InputError("rumor centrality needs a connected, nonempty set of infected vertices")
+    if not n:
+        raise InputError("rumor centrality needs a nonempty set of infected vertices")
+    if (apart := search(part, 0)[1] < 0).any():
+        raise InputError(
+            "one rumor leaves a connected set of infected vertices, but no path of them joins "
+            f"{quoted(labels[0])} and {quoted(labels[apart.argmax()])}"
+        )
     if exact and n > MAX_EXACT:
         raise InputError(
             f"exact values are listed for up to {MAX_EXACT:,} vertices; use logarithms"

@@ -8,7 +8,8 @@ from typing import Any
 from ..theory import Channel, Lattice, RegularTree, Undecided
 from ..theory.balls import to_float
 from .cascade import BATCH_CELLS
-from .graphs import ErdosRenyi, FiniteGraph
+from .finite import FiniteGraph
+from .graphs import ErdosRenyi
 from .lattice_geometry import lattice_ball, lattice_radius, patch_bytes
 from .signals import Sampler
 from .thresholds import Design

@@ -7,15 +7,14 @@ is formed: balls are searched 64 at a time, and risks are computed only where th
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numba import njit, uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import njit
 from numpy.typing import NDArray
 
 from .adjacency import Adjacency, induced, search
 from .arrays import Floats, Integers, Scores
+from .ball_search import add_ball_sums, mark_balls
 from .geometry import Cells, Geometry
 
 _REMEMBERED_DISTANCES = 1 << 24
@@ -57,7 +56,7 @@ class GraphGeometry(Geometry):
     def ball_sizes(self, t: int, vertices: Integers) -> Floats:
         if (sizes := self._sizes.get(t)) is None:
             graph, size = self._within(self.radius + t)
-            sizes = _add_ball_sums(*graph, t, np.zeros((size, 0)), np.zeros((self.n, 0)))
+            sizes = add_ball_sums(*graph, t, np.zeros((size, 0)), np.zeros((self.n, 0)))
         return sizes[vertices]
 
     def saturated(self, t: int) -> bool:
@@ -71,11 +70,11 @@ class GraphGeometry(Geometry):
     def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
         graph, size = self._within(self.radius + t)
         reached = np.zeros((size, len(sources)), np.bool_)
-        _mark_balls(*graph, t, sources, reached)
+        mark_balls(*graph, t, sources, reached)
         yield Cells(0, size, 1, np.flatnonzero(reached))
 
     def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:
-        sizes = _add_ball_sums(*self._within(self.radius + t)[0], t, signals, scores)
+        sizes = add_ball_sums(*self._within(self.radius + t)[0], t, signals, scores)
         if len(self._sizes) * self.n > _REMEMBERED_DISTANCES:
             self._sizes = {}
         self._sizes[t] = sizes
@@ -84,7 +83,7 @@ class GraphGeometry(Geometry):
         weights /= weights.sum(axis=0)
         # Only v itself is at distance 0 from v, and only its neighbours are at distance 1.
         nearby = weights.copy()
-        _add_ball_sums(*self._within(self.radius + 1)[0], 1, self._padded(weights), nearby)
+        add_ball_sums(*self._within(self.radius + 1)[0], 1, self._padded(weights), nearby)
         hopeful = 2 - nearby <= limit + 1e-9
         risks = np.full_like(weights, np.inf)
         for v in np.flatnonzero(hopeful.any(axis=1)).tolist():
@@ -108,88 +107,6 @@ class GraphGeometry(Geometry):
 
     def _search_from(self, v: int) -> NDArray[np.int32]:
         return search(self._graph, v)[1][: self.n].astype(np.int32)
-
-
-@njit(cache=True, nogil=True)
-def _balls(
-    start: Integers, stop: Integers, target: NDArray, t: int, centers: Integers, work: NDArray
-) -> NDArray:
-    """The vertices within t of up to 64 centres. Bit i of work[0, w] says that centre i reaches w.
-
-    The caller clears those words after use.
-    """
-    seen, fresh, next_fresh, met, rim, next_rim = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
-    found = 0
-    for i, v in enumerate(centers):
-        if not seen[v]:
-            met[found] = rim[found] = v
-            found += 1
-        seen[v] = fresh[v] = seen[v] | (uint64(1) << uint64(i))
-    width = found
-    for _ in range(t):
-        next_width = 0
-        for v in rim[:width]:
-            bits, fresh[v] = fresh[v], 0
-            for edge in range(start[v], stop[v]):
-                w = target[edge]
-                # Written always and kept sometimes, since branches here would be unpredictable.
-                new = bits & ~seen[w]
-                met[found], next_rim[next_width] = w, w
-                found += seen[w] == 0
-                next_width += (new != 0) & (next_fresh[w] == 0)
-                seen[w] |= new
-                next_fresh[w] |= new
-        fresh, next_fresh, rim, next_rim, width = next_fresh, fresh, next_rim, rim, next_width
-    for v in rim[:width]:
-        fresh[v] = 0
-    return met[:found]
-
-
-@njit(cache=True, nogil=True)
-def _lowest(bits: Any) -> Any:
-    return np.int64(trailing_zeros(bits))  # pyright: ignore[reportCallIssue]
-
-
-@njit(cache=True, nogil=True)
-def _mark_balls(
-    start: Integers, stop: Integers, target: NDArray, t: int, sources: Integers, reached: NDArray
-) -> None:
-    work = np.zeros((6, len(reached) + 1), np.uint64)
-    for first in range(0, len(sources), 64):
-        for w in _balls(start, stop, target, t, sources[first : first + 64], work):
-            bits, work[0, w] = work[0, w], 0
-            while bits:
-                reached[w, first + _lowest(bits)] = True
-                bits &= bits - uint64(1)
-
-
-@njit(cache=True, nogil=True)
-def _add_ball_sums(
-    start: Integers, stop: Integers, target: NDArray, t: int, signals: Scores, scores: Scores
-) -> Floats:
-    """Returns the sizes of the balls."""
-    n, lanes = scores.shape
-    work, sizes = np.zeros((6, len(signals) + 1), np.uint64), np.zeros(n, np.int64)
-    for first in range(0, n, 64):
-        for w in _balls(start, stop, target, t, np.arange(first, min(first + 64, n)), work):
-            bits, work[0, w] = work[0, w], 0
-            while bits:
-                v = uint64(first + _lowest(bits))
-                bits &= bits - uint64(1)
-                sizes[v] += 1
-                if lanes == 1:  # a new graph for each trial
-                    scores[v, 0] += signals[w, 0]
-                else:
-                    for lane in range(lanes):
-                        scores[v, lane] += signals[w, lane]
-    return sizes.astype(np.float64)
 
 
 @njit(cache=True, nogil=True)

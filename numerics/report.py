@@ -104,6 +104,12 @@ def short(n: int) -> str:
     return f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{len(text) - 1}"
 
 
+def some(labels: Sequence[Any], most: int = 10) -> str:
+    """The first few labels, and how many there are if that is more."""
+    shown = ", ".join(map(repr, labels[:most]))
+    return shown if len(labels) <= most else f"{shown}, ... ({len(labels):,} in all)"
+
+
 def is_brief(formula: Any) -> bool:
     import sympy as sp
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import sympy as sp
@@ -18,7 +19,8 @@ from ..theory.inputs import Scalar, choice, whole_number
 from ..theory.parametric import Parametric
 from .cascade import Cascades
 from .effort import Effort
-from .graphs import ErdosRenyi, FiniteGraph, as_graph, fingerprint
+from .finite import FiniteGraph
+from .graphs import ErdosRenyi, as_graph, candidate_count, fingerprint
 from .memory import workers_that_fit
 from .runner import Plan, Run, run_trials
 from .signals import sampler
@@ -47,6 +49,7 @@ def simulate(
     gamma: Scalar | None = None,
     K: Scalar | None = None,
     horizon: Scalar | None = None,
+    signals: str | Path | None = None,
     trials: Scalar | None = None,
     se: Scalar | None = None,
     seed: Scalar = 0,
@@ -62,6 +65,7 @@ def simulate(
 
     `time_cost` is h(T) in the Bayes cost, as a formula in T or a function. `trace` records the
     posterior error up to that time. A trial that has not stopped by `max_time` is unfinished.
+    On a finite network, one more trial's `signals` can be written to a file, for `locate`.
 
     The run ends after `trials`, or once the mean time's standard error is at most `se`, or on
     Ctrl-C with a result marked partial. It depends on the seed, and not on the `workers` or on
@@ -72,7 +76,12 @@ def simulate(
         *(topology, channel, n, estimator, alpha, source, vertex, time_cost, trace, max_time),
         *(tau, gamma, K, horizon),
     )
-    return study.result(plan, run_trials(study.job, plan))
+    trial = None
+    if signals is not None:
+        from .trial import record_trial
+
+        trial = record_trial(study.job, study.channel, plan.seed, Path(signals))
+    return replace(study.result(plan, run_trials(study.job, plan)), trial=trial)
 
 
 @dataclass(frozen=True)
@@ -148,8 +157,7 @@ def _candidates(graph: Any, n: Scalar | None) -> int:
     if isinstance(graph, ErdosRenyi):
         return graph.size if n is None else whole_number(n, f"n on {graph}", 1, graph.size)
     if isinstance(graph, FiniteGraph):
-        size = len(graph.component)
-        return size if n is None else whole_number(n, "n, within the centre's component,", 1, size)
+        return candidate_count(graph, n)
     if n is None:
         raise InputError(f"{graph} is infinite, so give the number of candidates n")
     return whole_number(n, "a simulation's n", 1, 10**15)

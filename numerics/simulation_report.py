@@ -8,7 +8,8 @@ from typing import Any
 
 from ..theory import Channel, Evidence
 from .cascade import Cascades
-from .graphs import ErdosRenyi, FiniteGraph
+from .finite import FiniteGraph
+from .graphs import ErdosRenyi
 from .report import Result, Table, plus_minus, proportion
 from .rules import Msprt, Threshold
 from .runner import Plan, Run, histogram, mean_and_error, run_notes
@@ -62,6 +63,8 @@ class Simulation(Result):
     notes: tuple[str, ...]
     seconds: float
     evidence: Evidence = Evidence.SUPPORTED
+    trial: dict[str, Any] | None = field(default=None, hash=False)
+    """With `signals`: the `file`, `source`, `stop_time` and `estimate` of the trial written."""
 
     def tables(self) -> list[Table]:
         quantities = {
@@ -83,6 +86,10 @@ class Simulation(Result):
             steps = enumerate(map(plus_minus, self.posterior_error, self.se_posterior_error))
             title = f"Posterior error of the Bayes estimate, over all trials ({self.evidence})"
             tables.append(Table(title, ("t", "mean +- standard error"), list(steps)))
+        if self.trial:
+            row = [repr(value) for value in self.trial.values()]
+            header = [key.replace("_", " ") for key in self.trial]
+            tables.append(Table("One more trial, with its signals written", header, [row]))
         return tables
 
     def estimate(self, key: str) -> str:
@@ -197,7 +204,8 @@ def _graph_notes(job: Cascades) -> list[str]:
         return [f"Each trial draws a new graph, and V_n is {which} largest component."]
     if isinstance(graph, FiniteGraph):
         size = len(graph.component)
-        return [f"The centre is {graph.center!r}, and its component has {size:,} vertices."]
+        center = f"The centre is {graph.center!r}, and its component has {size:,} vertices."
+        return [center, *graph.notes]
     return []
 
 

@@ -12,7 +12,8 @@ from ..theory.inputs import Scalar, choice, whole_number
 from ..theory.topology import MAX_LISTED_VERTICES
 from .arrays import MAX_COUNT
 from .atlas import Atlas
-from .graphs import ErdosRenyi, FiniteGraph, as_graph, fingerprint
+from .finite import FiniteGraph
+from .graphs import ErdosRenyi, as_graph, fingerprint
 from .memory import workers_that_fit
 from .report import Result, Table, plus_minus, proportion, short
 from .runner import MAX_SEED, Plan, Run, histogram, mean_and_error, run_notes, run_trials
@@ -175,6 +176,7 @@ class SnapshotStudy:
         if isinstance(job, Spreads) and isinstance(job.graph, FiniteGraph):
             where = "uniform on the component of " * job.uniform
             notes.append(f"The source is {where}{job.graph.center!r}.")
+            notes += job.graph.notes
         if not _is_tree(job.graph):
             notes.append("With cycles, the centre depends on the order of a breadth-first search.")
         if unfinished := run.trials - sum(counts):

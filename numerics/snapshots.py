@@ -14,7 +14,8 @@ from .adjacency import Adjacency, distance_between, induced
 from .arrays import Integers
 from .atlas import Atlas
 from .centrality import TIE, Peeled
-from .graphs import ErdosRenyi, FiniteGraph
+from .finite import FiniteGraph
+from .graphs import ErdosRenyi
 from .runner import MAX_WORKERS, Tally
 from .spreading import infect, tree_distances
 

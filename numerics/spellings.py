@@ -103,9 +103,9 @@ def _read(spelling: str | Path, net: str | None, depth: int) -> Any:
         from .net_files import read_net
 
         return read_net(Path(spelling), net)
-    from .edge_list import read_edge_list
+    from .graph_files import read_graph
 
-    return read_edge_list(Path(spelling))
+    return read_graph(spelling)
 
 
 def _outside_brackets(text: str) -> list[bool]:

@@ -22,7 +22,7 @@ from .geometry import Geometry
 from .rules import Bayes, Msprt, Rule, Threshold
 
 MAX_RADIUS = 10**6
-_OPTIONS = {
+ESTIMATORS = {  # and the options of each
     "bayes": (),
     "msprt": ("tau",),
     "msprt-levels": ("tau", "K"),
@@ -45,19 +45,19 @@ class Design:
 
     @classmethod
     def read(cls, estimator: str, channel: Channel, alpha: Scalar, **given: Any) -> "Design":
-        name = choice(estimator, "the estimator", _OPTIONS)
+        name = choice(estimator, "the estimator", ESTIMATORS)
         for option, value in given.items():
-            if value is not None and option not in _OPTIONS[name]:
-                users = " or ".join(e for e, options in _OPTIONS.items() if option in options)
+            if value is not None and option not in ESTIMATORS[name]:
+                users = " or ".join(e for e, options in ESTIMATORS.items() if option in options)
                 raise InputError(f"{option} belongs to the estimator {users}, not to {name}")
         if not 1e-300 < (level := to_float(error_level(alpha))) < 1e300:
             raise InputError(f"a simulation needs alpha from 1e-300 to 1e300, not {quoted(alpha)}")
-        K, horizon = given["K"], given["horizon"]
+        K, horizon = given.get("K"), given.get("horizon")
         return cls(
             name,
             level,
-            _log_threshold(given["tau"], "tau"),
-            _log_threshold(given["gamma"], "gamma"),
+            _log_threshold(given.get("tau"), "tau"),
+            _log_threshold(given.get("gamma"), "gamma"),
             None if K is None else whole_number(K, "K", 1, MAX_RADIUS),
             None if horizon is None else whole_number(horizon, "the horizon", 0, MAX_RADIUS),
             to_float(channel.bhattacharyya) if name == "threshold" else 0.0,

@@ -201,7 +201,7 @@ def test_t_n_matches_its_definition(n):
         ("discrete:1:1", "same law"),
         ("testing:0.5,0", "absolutely continuous: a negative test"),
         ("bernoulli:0,p", "absolutely continuous: the signal 1"),
-        ("discrete:.5,.5,0:.3,.3,.4", "absolutely continuous: letter 3"),
+        ("discrete:.5,.5,0:.3,.3,.4", "absolutely continuous: the signal 2"),
         ("discrete:.33,.33,.33:.2,.3,.5", "sum to '0.99'"),
         ("discrete:p,q:.2,.8", "sum to"),
         ("discrete:1.2,-.2:.5,.5", "negative"),

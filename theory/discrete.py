@@ -87,7 +87,7 @@ class Discrete(Channel):
         return tuple(Atom(r, logs[r], masses[r], r * masses[r]) for r in ratios)
 
     def _letter(self, index: int) -> str:
-        return f"letter {index + 1}"
+        return f"the signal {index}"
 
     def _informative_pair(self) -> tuple[Atom, Atom] | None:
         """The atoms with L != 1, if there are just two."""
@@ -172,9 +172,6 @@ class Bernoulli(Discrete):
 
     def __str__(self) -> str:
         return "bernoulli:" + spelled((self.p0, self.p1))
-
-    def _letter(self, index: int) -> str:
-        return f"the signal {index}"
 
 
 class NoisyTesting(Discrete):

@@ -1,0 +1,50 @@
+"""The result of `info`: what was read from a network file."""
+
+from dataclasses import dataclass
+from os import PathLike
+from os.path import isfile
+from typing import Any
+
+from ..theory.evidence import Evidence
+from .finite import FiniteGraph
+from .graph_files import read_graph
+from .report import Result, Table
+
+
+@dataclass(frozen=True, repr=False)
+class Info(Result):
+    """The counts of the simple undirected graph. `notes` says what was merged or ignored."""
+
+    name: str
+    vertices: int
+    edges: int
+    components: int
+    largest_component: int
+    labels: tuple[str, ...]
+    """A few, to show how vertices are spelt."""
+    notes: tuple[str, ...]
+    evidence: Evidence = Evidence.VERIFIED
+
+    def tables(self) -> list[Table]:
+        keys = ("vertices", "edges", "components", "largest_component")
+        rows = [(key.replace("_", " "), self.evidence, f"{getattr(self, key):,}") for key in keys]
+        notes = [f"Labels include {', '.join(map(repr, self.labels))}.", *self.notes]
+        title = f"{self.name}, as a simple undirected graph"
+        return [Table(title, ("count", "known", "value"), rows, notes)]
+
+    def _data(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def info(network: Any) -> Info:
+    """Count a file's vertices, edges and components, or those of a graph from Python."""
+    if isinstance(network, str | PathLike) and isfile(network):
+        network = read_graph(network)
+    if not isinstance(network, FiniteGraph):
+        from .graphs import as_network
+
+        network = as_network(network, None, "info")
+    sizes, labels = network.component_sizes, network.vertices
+    shown = tuple(str(v)[:40] for v in labels[:: -(-len(labels) // 4)])
+    counts = (len(labels), network.edge_count, len(sizes), int(sizes[0]))
+    return Info(network.name, *counts, shown, network.notes)

@@ -1,0 +1,90 @@
+"""One simulated cascade on a finite network, with every signal kept."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..theory import Channel, InputError
+from ..theory.inputs import Scalar, whole_number
+from .adjacency import search
+from .finite import FiniteGraph
+from .graphs import as_network
+from .readings import Readings
+from .runner import MAX_SEED
+from .spellings import as_channel
+
+MAX_SIGNALS = 2 * 10**7
+
+
+@dataclass(frozen=True)
+class Trial:
+    source: Any
+    rounds: tuple[dict[Any, float], ...] = field(repr=False, hash=False)
+    """From time 0, the value at each tested vertex, as `Locator.observe` takes it."""
+
+    def save(self, file: str | Path) -> None:
+        """Write the table that `locate` reads."""
+        from .signal_table import write_signals
+
+        write_signals(Path(file), self.rounds)
+
+
+def draw_signals(
+    network: Any,
+    channel: Channel | str,
+    rounds: Scalar,
+    *,
+    source: Hashable | None = None,
+    seed: Scalar = 0,
+) -> Trial:
+    """A cascade's first rounds, from `source` or a random vertex of the largest component.
+
+    >>> trial = draw_signals([("a", "b"), ("b", "c")], "bernoulli:1e-9,0.999999999", 2, source="a")
+    >>> trial.rounds
+    ({'a': 1.0, 'b': 0.0, 'c': 0.0}, {'a': 1.0, 'b': 1.0, 'c': 0.0})
+    """
+    graph, readings = as_network(network, None, "drawing signals"), Readings(as_channel(channel))
+    rng = np.random.default_rng(whole_number(seed, "the seed", 0, MAX_SEED))
+    count = whole_number(rounds, "the number of rounds", 1)
+    _afford(graph, count)
+    origin = int(rng.choice(graph.component)) if source is None else graph.number(source)
+    distance = search(graph.adjacency, origin)[1]
+    drawn = (readings.draw(rng, (0 <= distance) & (distance <= t)) for t in range(count))
+    return Trial(graph.vertices[origin], tuple(_tested(graph, values) for values in drawn))
+
+
+def record_trial(job: Any, channel: Channel, seed: int, file: Path) -> dict[str, Any]:
+    """Follow one more trial of a simulation until its rule stops, and write its signals."""
+    from .locator import Locator
+
+    graph, name = as_network(job.graph, None, "writing signals"), job.design.estimator
+    locator, readings = Locator(graph, channel, n=job.n, seed=seed), Readings(channel)
+    locator._follow([job.design])
+    rng = np.random.default_rng([seed, 1 << 40])  # apart from the runner's streams
+    origin = int(graph.component[rng.integers(job.n) if job.uniform else 0])
+    distance, rounds = search(graph.adjacency, origin)[1], []
+    for t in range(min(job.max_time, max(locator._geometry.reach, job.design.horizon or 0)) + 1):
+        _afford(graph, t + 1)
+        values = readings.draw(rng, (0 <= distance) & (distance <= t))
+        rounds.append(_tested(graph, values))
+        locator._add_round(t, np.arange(len(values)), values)
+        if locator.stops[name]:
+            break
+    Trial(graph.vertices[origin], tuple(rounds)).save(file)
+    stop = locator.stops[name]
+    return {
+        **{"file": str(file), "source": str(graph.vertices[origin])},
+        **{"stop_time": stop and stop.time, "estimate": stop and str(stop.estimate)},
+    }
+
+
+def _tested(graph: FiniteGraph, values: Any) -> dict[Any, float]:
+    return {v: y for v, y in zip(graph.vertices, values.tolist(), strict=True) if y == y}
+
+
+def _afford(graph: FiniteGraph, rounds: int) -> None:
+    if rounds * len(graph.vertices) > MAX_SIGNALS:
+        raise InputError(f"one trial may have {MAX_SIGNALS:,} signals at most")
