@@ -1,5 +1,11 @@
+from .catalogue import figure as figure
 from .cost import plot_cost as plot_cost
+from .distance import plot_distance as plot_distance
+from .growth import plot_growth as plot_growth
 from .saving import save as save
+from .scaling import plot_scaling as plot_scaling
 from .social import plot_social_cost as plot_social_cost
 from .social import plot_social_policy as plot_social_policy
 from .social import plot_social_simplex as plot_social_simplex
+from .tails import plot_tails as plot_tails
+from .transition import plot_transition as plot_transition

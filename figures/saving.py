@@ -1,20 +1,37 @@
 """Writing a figure whole or not at all."""
 
 from pathlib import Path
+from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from ..numerics.files import replacing
 from ..theory import InputError
 from ..theory.errors import quoted
+from .style import whole
+
+FORMATS = ("png", "pdf", "svg")
+_DOTS_PER_INCH = 300
+# Journals refuse Type 3 fonts. A fixed salt and no date make the same figure the same bytes.
+_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "cascadelab"}
+_UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
 def save(axes: Axes, path: str | Path) -> Path:
     """Write the figure that holds `axes`, in the format of the path's suffix."""
-    path, figure = Path(path), axes.get_figure(root=True)
-    assert figure is not None
-    if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+    path = Path(path)
+    if path.suffix.lower()[1:] not in FORMATS:
         raise InputError(f"{quoted(path)} must end in .png, .pdf or .svg")
     with replacing(path) as draft:
-        figure.savefig(draft, dpi=160)
+        render(whole(axes), draft)
     return path
+
+
+def render(figure: Figure, path: Path, description: str = "") -> None:
+    suffix = path.suffix.lower()
+    described = {"Subject" if suffix == ".pdf" else "Description": description}
+    metadata = _UNDATED[suffix] | (described if description else {})
+    with rc_context(_SETTINGS):
+        figure.savefig(path, dpi=_DOTS_PER_INCH, metadata=metadata)

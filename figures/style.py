@@ -22,6 +22,7 @@ TEXT, SMALL = 8, 7
 _COLOURS = (BLUE, VERMILION, GREEN, BLACK, PURPLE, ORANGE, SKY)
 _MARKERS = "os^DvP"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
+_SIGNS = {"<=": "\u2264", "-> inf": "\u2192 \u221e", "- ": "\u2212 ", "-log": "\u2212log"}
 _LETTER_WIDTH = 0.55 / 72  # in inches, for each point of size
 
 
@@ -58,33 +59,83 @@ def letter(axes: Axes) -> None:
 
 def label(axes: Axes, title: str, x: str = "", y: str = "") -> Axes:
     """The title may hold a user's text, so it is wrapped and never read as mathematics."""
-    figure, place = axes.get_figure(root=True), axes.get_subplotspec()
-    assert figure is not None
-    share = len(place.colspan) / place.get_gridspec().ncols if place else axes.get_position().width
-    room = 0.85 * share * figure.get_figwidth() / (_LETTER_WIDTH * float(axes.title.get_fontsize()))
-    lines = textwrap.fill(printable(title), max(int(room), 12), max_lines=3, placeholder="...")
+    room = _letters(0.85 * _width(axes), float(axes.title.get_fontsize()))
+    lines = textwrap.fill(printable(title), max(room, 12), max_lines=4, placeholder="...")
     axes.title.set(text=lines, parse_math=False)
     axes.set(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
 
-def legend(axes: Axes, columns: int = 1, *, below: bool = True, **options: Any) -> Axes:
-    """Below the axes by default, where it can hide no data."""
+def legend(axes: Axes, columns: int | None = None, *, below: bool = True, **options: Any) -> Axes:
+    """Below the axes by default, where it can hide no data, in as many columns as fit."""
     size = float(axes.xaxis.label.get_fontsize())
     if below:
-        figure = axes.get_figure(root=True)
-        assert figure is not None
         # A gap in points clears the ticks and the label whatever the height of the axes.
-        gap = ScaledTranslation(0, -3.3 * size / 72 * axes.axison, figure.dpi_scale_trans)
+        gap = ScaledTranslation(0, -3.1 * size / 72 * axes.axison, whole(axes).dpi_scale_trans)
         anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": axes.transAxes + gap}
         options = {"loc": "upper center", **anchor, **options}
-    key = axes.legend(ncols=columns, frameon=False, fontsize=size * SMALL / TEXT, **options)
-    for text in key.get_texts():
-        text.set_parse_math(False)
+    handles = options.pop("handles", None) or axes.get_legend_handles_labels()[0]
+    _key(axes, handles, 0.85 * _width(axes), size * SMALL / TEXT, columns, options)
     return axes
+
+
+def one_legend(figure: Figure) -> Figure:
+    """Replace the panels' legends with one below them all."""
+    handles = []
+    for axes in figure.axes:
+        if key := axes.get_legend():
+            key.remove()
+            handles += axes.get_legend_handles_labels()[0]
+    _key(figure, handles, figure.get_figwidth(), SMALL, None, {"loc": "outside lower center"})
+    return figure
+
+
+def whole(axes: Axes) -> Figure:
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def typeset(text: str) -> str:
+    """The project's plain spellings of a few signs, as the signs."""
+    for plain, sign in _SIGNS.items():
+        text = text.replace(plain, sign)
+    return text
 
 
 def printable(text: object) -> str:
     """Control characters would make an SVG file invalid."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def _key(
+    owner: Axes | Figure,
+    handles: list[Any],
+    width: float,
+    size: float,
+    columns: int | None,
+    options: dict[str, Any],
+) -> None:
+    room, named = max(_letters(width, size), 24), {h.get_label(): h for h in handles}
+    lines = [
+        [part for line in name.split("\n") for part in textwrap.wrap(printable(line), room - 6)]
+        for name in named
+    ]
+    longest = max((len(line) for each in lines for line in each), default=0)
+    columns = columns or max(room // (longest + 6), 1)
+    texts = ["\n".join(each) for each in lines]
+    options = {"ncols": columns, "frameon": False, "fontsize": size, "handlelength": 2.6} | options
+    for text in owner.legend(list(named.values()), texts, **options).get_texts():
+        text.set_parse_math(False)
+
+
+def _width(axes: Axes) -> float:
+    """In inches, of the panel with its margins."""
+    place = axes.get_subplotspec()
+    share = len(place.colspan) / place.get_gridspec().ncols if place else axes.get_position().width
+    return share * whole(axes).get_figwidth()
+
+
+def _letters(inches: float, size: float) -> int:
+    return int(inches / (_LETTER_WIDTH * size))

@@ -1,0 +1,163 @@
+"""`figure`: the named figures, each written with its data and the command that remakes it."""
+
+import hashlib
+import json
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib.metadata import version
+from inspect import Parameter, signature
+from numbers import Number
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from ..numerics.files import replacing
+from ..numerics.report import Result, Table
+from ..theory import InputError
+from ..theory.errors import quoted, unknown
+from ..theory.inputs import choice
+from . import experiments, papers
+from .options import listed, words
+from .saving import FORMATS, render
+from .series import as_csv, notes
+from .style import printable
+
+FORMAT, VERSION = "cascadelab figure", 1
+_FIGURES: dict[str, Callable[..., Figure]] = {
+    "sridhar-poor-4": papers.sridhar_poor_4,
+    "sridhar-poor-5": papers.sridhar_poor_5,
+    "sridhar-poor-6": papers.sridhar_poor_6,
+    "matsuta-uyematsu-1": papers.matsuta_uyematsu_1,
+    "matsuta-uyematsu-2": papers.matsuta_uyematsu_2,
+    "transition": experiments.transition,
+    "bracket": experiments.bracket,
+    "tails": experiments.tails,
+    "distance": experiments.distance,
+    "growth": experiments.growth,
+    "social-policy": experiments.social_policy,
+    "social-cost": experiments.social_cost,
+    "social-simplex": experiments.social_simplex,
+    "scaling": experiments.scaling,
+}
+_FOR_ALL = ("trials", "seed", "workers")
+_EXAMPLE = "--on tree:3 --channel gaussian:0,1 --n 100,1000,10000"
+
+
+@dataclass(frozen=True, repr=False)
+class Figures(Result):
+    """`records` holds what each figure's JSON file does. With none, the result lists the names."""
+
+    files: tuple[Path, ...]
+    records: tuple[dict[str, Any], ...]
+
+    def tables(self) -> list[Table]:
+        if not self.records:
+            rest = ["`all` draws every one but scaling."]
+            return [Table("Figures", ("name", "what it shows"), list(_summaries().items()), rest)]
+        return [
+            Table(f"{record['name']}: {' '.join(record['files'])}", (), (), record["notes"])
+            for record in self.records
+        ]
+
+    def _data(self) -> dict[str, Any]:
+        return {"files": self.files, "figures": self.records, "names": _summaries()}
+
+
+def figure(
+    name: str | None = None, out: str | Path = ".", *, format: Any = FORMATS, **options: Any
+) -> Figures:
+    """Write a named figure, or "all", into the folder `out`. With no name, list the names.
+
+    Each figure gets an image in each `format`, its data as CSV, and a JSON record of its command.
+    The options are the command's, and one that the figure does not use is refused.
+    """
+    given = {key: value for key, value in options.items() if value is not None}
+    if name is None:
+        if given:
+            raise InputError(f"name the figure to draw; for your own, `figure scaling {_EXAMPLE}`")
+        return Figures((), ())
+    key = str(name).strip().lower().replace("_", "-")
+    if key != "all" and key not in _FIGURES:
+        raise unknown("figure", str(name), [*_FIGURES, "all"])
+    _check_options(key, given)
+    formats = list(dict.fromkeys(choice(word, "the format", FORMATS) for word in words(format)))
+    _check_folder(folder := Path(out))
+    names = [each for each in _FIGURES if not _needed(each)] if key == "all" else [key]
+    records = tuple(_write(each, folder, formats, given) for each in names)
+    return Figures(tuple(folder / file for record in records for file in record["files"]), records)
+
+
+def _write(name: str, folder: Path, formats: list[str], given: dict[str, Any]) -> dict[str, Any]:
+    parameters = signature(_FIGURES[name]).parameters
+    options = {key: parameters[key].default for key in ("trials", "seed") if key in parameters}
+    options = options | {key: value for key, value in given.items() if key in parameters}
+    # A user's own matplotlib settings would change the size and the lettering.
+    with matplotlib.style.context("default"), ExitStack() as drafts:
+        drawn = _FIGURES[name](**options)
+        options.pop("workers", None)  # They change no result.
+        files = [f"{name}.{suffix}" for suffix in (*formats, "csv", "json")]
+        record = _record(name, options, notes(drawn)) | {"files": files}
+        # No file takes its place until all are complete, so an image never has another's data.
+        *images, data, about = (drafts.enter_context(replacing(folder / file)) for file in files)
+        for image in images:
+            render(drawn, image, printable(record["command"] or f"{name}, seed {record['seed']}"))
+        data.write_text(as_csv(drawn), encoding="utf-8", newline="")
+        about.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    return record
+
+
+def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
+    pairs = [(key, each) for key, value in options.items() for each in listed(value)]
+    command = None
+    if all(isinstance(value, str | Number | Path) for _, value in pairs):
+        typed = [word for key, value in pairs for word in (_flag(key), str(value))]
+        command = shlex.join(["cascadelab", "figure", name, *typed])
+    else:
+        remarks = [*remarks, "An input was a Python object, so no command remakes this figure."]
+    read = [v for key, v in pairs if key in ("on", "model") and isinstance(v, str | Path)]
+    return {
+        **{"format": FORMAT, "version": VERSION, "name": name, "command": command},
+        **{key: str(options[key]) if key in options else None for key in ("seed", "trials")},
+        "sha256": {str(path): _checksum(path) for path in read if os.path.isfile(path)},
+        "releases": {package: version(package) for package in ("cascadelab", "numpy", "numba")},
+        "notes": remarks,
+    }
+
+
+def _check_options(name: str, given: dict[str, Any]) -> None:
+    taken = _FOR_ALL if name == "all" else tuple(signature(_FIGURES[name]).parameters)
+    if unused := [key for key in given if key not in taken]:
+        offer = ", ".join(map(_flag, (*taken, "format")))
+        raise InputError(f"figure {name} does not use {_flag(unused[0])}; it takes {offer}")
+    if name != "all" and (missing := [key for key in _needed(name) if key not in given]):
+        raise InputError(f"figure {name} needs {', '.join(map(_flag, missing))}, as in {_EXAMPLE}")
+
+
+def _check_folder(folder: Path) -> None:
+    """A folder that cannot be written should cost no trials."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"cannot write in {quoted(folder)}; choose another folder for --out")
+
+
+def _needed(name: str) -> list[str]:
+    parameters = signature(_FIGURES[name]).parameters
+    return [key for key, each in parameters.items() if each.default is Parameter.empty]
+
+
+def _summaries() -> dict[str, str | None]:
+    return {name: draw.__doc__ for name, draw in _FIGURES.items()}
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _checksum(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,52 @@
+"""The posterior error over time, which stays near its prior value and then collapses."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+
+from ..theory import Evidence, InputError, Topology
+from . import style
+from .scaling import one_setting, setting
+from .series import Series, band, line, means
+
+if TYPE_CHECKING:
+    from ..numerics import Simulation
+
+
+def plot_transition(
+    runs: Iterable["Simulation"], axes: Axes | None = None, *, rescaled: bool = False
+) -> Axes:
+    """One curve for each run, all made with `trace`.
+
+    If `rescaled`, time is counted in affected signals over log n / KL(Q1||Q0), and the error is
+    divided by that of guessing the centre. The heuristic puts the fall at 1.
+    """
+    listed = one_setting(runs)
+    if not all(run.posterior_error for run in listed):
+        raise InputError("the posterior error needs runs made with `trace`")
+    if rescaled and not (isinstance(listed[0].topology, Topology) and listed[0].n > 1):
+        raise InputError("a rescaled plot needs an infinite graph, and n of at least 2")
+    axes = style.own_or_new(axes, height=3.2)
+    for i, run in enumerate(listed):
+        x, unit = _rescaling(run) if rescaled else (range(len(run.posterior_error)), 1)
+        errors = zip(run.posterior_error, run.se_posterior_error, strict=True)
+        estimates = ((mean / unit, se and se / unit, run.trials, 0) for mean, se in errors)
+        band(axes, means(f"n = {run.n:,} (95% band)", x, estimates), **style.look(i))
+    if rescaled:
+        fall = Series("heuristic: the fall is at 1", Evidence.UNDECIDED, [1, 1], [0, 1])
+        line(axes, fall, color=style.GREY, linestyle=":")
+        axes.set_xscale("log")
+        names = ("f(t) KL / log n", "posterior error / error of the centre")
+    else:
+        axes.locator_params("x", integer=True)
+        names = ("time t", "mean posterior error")
+    return style.legend(style.label(axes, setting(listed[0]), *names))
+
+
+def _rescaling(run: "Simulation") -> tuple[list[float], float]:
+    from ..numerics.guides import signals_needed
+
+    graph, needed = run.topology, signals_needed(run.channel, run.n)
+    signals = graph.f.terms(len(run.posterior_error))
+    return [count / needed for count in signals], graph.distance_sum(run.n) / run.n
