@@ -14,12 +14,12 @@ Several = list[str] | None
 
 def figure(
     name: Annotated[
-        Text, Argument(metavar="[NAME|all]", help="Leave it out to list the names.")
+        Text, Argument(metavar="NAME|all", help="Leave it out to list the names.")
     ] = None,
     out: Annotated[Path, option("DIR", "The folder for the files.")] = Path(),
     on: Annotated[Several, option("TOPOLOGY", "As for simulate, or er:n,5.")] = None,
     channel: Annotated[Several, option("CHANNEL", CHANNEL, "--channel")] = None,
-    n: Annotated[Text, option("N,N,...", "The values of n.", "--n")] = None,
+    n: Annotated[Several, option("N,N,...", "The values of n.", "--n")] = None,
     estimator: Annotated[
         Several, option("RULE,...", "As for simulate.  [default: bayes and an MSPRT]")
     ] = None,

@@ -1,7 +1,9 @@
+from .cascade import plot_cascade as plot_cascade
 from .catalogue import figure as figure
 from .cost import plot_cost as plot_cost
 from .distance import plot_distance as plot_distance
 from .growth import plot_growth as plot_growth
+from .network import plot_network as plot_network
 from .saving import save as save
 from .scaling import plot_scaling as plot_scaling
 from .social import plot_social_cost as plot_social_cost

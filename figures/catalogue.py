@@ -34,6 +34,7 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
     "sridhar-poor-6": papers.sridhar_poor_6,
     "matsuta-uyematsu-1": papers.matsuta_uyematsu_1,
     "matsuta-uyematsu-2": papers.matsuta_uyematsu_2,
+    "cascade": experiments.cascade,
     "transition": experiments.transition,
     "bracket": experiments.bracket,
     "tails": experiments.tails,
@@ -45,6 +46,7 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
     "scaling": experiments.scaling,
 }
 _FOR_ALL = ("trials", "seed", "workers")
+_REPEATED = ("on", "channel", "n", "estimator")
 _EXAMPLE = "--on tree:3 --channel gaussian:0,1 --n 100,1000,10000"
 
 
@@ -112,7 +114,8 @@ def _write(name: str, folder: Path, formats: list[str], given: dict[str, Any]) -
 
 
 def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
-    pairs = [(key, each) for key, value in options.items() for each in listed(value)]
+    values = {key: listed(value) if key in _REPEATED else [value] for key, value in options.items()}
+    pairs = [(key, value) for key, each in values.items() for value in each]
     command = None
     if all(isinstance(value, str | Number | Path) for _, value in pairs):
         typed = [word for key, value in pairs for word in (_flag(key), str(value))]

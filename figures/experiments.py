@@ -9,6 +9,7 @@ from .. import numerics
 from ..theory import InputError, Lattice, RegularTree, SocialModel, Topology
 from ..theory.inputs import Scalar, choice
 from . import style
+from .cascade import plot_cascade
 from .cost import plot_cost
 from .distance import plot_distance
 from .growth import is_polynomial, plot_growth
@@ -21,6 +22,7 @@ from .transition import plot_transition
 TRIALS = 1000
 """Ten times as many as Sridhar and Poor ran."""
 CHANNEL = "testing:0.5,0.1"
+_SIDE, _SOURCE, _FRAMES = 21, (12, 8), 4
 _TWO = ("tree:3", "lattice:2")
 _GROWING = (
     *("lattice:2", "lattice:3", "net:kagome", "net:dia"),
@@ -89,6 +91,24 @@ def against_n(
             axes.set_ylim(0, top)
     note(grid[0], "T counts from 0. Each band is pointwise, and all points use the same seed.")
     return style.one_legend(style.whole(grid[0]))
+
+
+def cascade(*, channel: Any = CHANNEL, seed: Scalar = 0) -> Figure:
+    """One cascade on a grid, with its signals and the posterior of its source."""
+    rows = [((x, y), (x + 1, y)) for x in range(_SIDE - 1) for y in range(_SIDE)]
+    grid = numerics.FiniteGraph(rows + [(u[::-1], v[::-1]) for u, v in rows], "grid")
+    law = one(channel, "channel")
+    trial = numerics.draw_signals(grid, law, _SIDE, source=_SOURCE, seed=seed)
+    locator, found = numerics.Locator(grid, law, seed=seed), []
+    for signals in trial.rounds:
+        locator.observe(signals)
+        found.append(locator.result())
+        if len(found) >= _FRAMES and found[-1].stop_time is not None:
+            break
+    last = len(found) - 1
+    drawn = plot_cascade(trial, [found[round(i * last / (_FRAMES - 1))] for i in range(_FRAMES)])
+    note(drawn[0], f"One trial on a {_SIDE} by {_SIDE} grid with {law}, and a uniform prior.")
+    return style.whole(drawn[0])
 
 
 def transition(

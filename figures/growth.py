@@ -33,6 +33,7 @@ def plot_growth(topologies: Iterable[Topology | str], axes: Axes | None = None) 
     axes.axhline(1, color=style.GREY, linewidth=0.5, zorder=1)
     if slow:
         axes.set(xscale="log", yscale="log")
+    if slow and axes.dataLim.ymax < 1000:
         axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}"))
     kinds = {"Polynomial" if is_polynomial(graph) else "Exponential" for graph in graphs}

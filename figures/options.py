@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..numerics.arrays import MAX_COUNT
 from ..theory import InputError
 from ..theory.inputs import whole_number
@@ -9,6 +11,8 @@ from ..theory.inputs import whole_number
 
 def listed(value: Any) -> list[Any]:
     """A list of edges is one graph, and not several values."""
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return value.tolist()
     many = isinstance(value, list | tuple | range)
     return list(value) if many and not any(isinstance(v, list | tuple) for v in value) else [value]
 

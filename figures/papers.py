@@ -74,7 +74,7 @@ def _limiting_laws(degrees: tuple[int, ...], with_tails: bool) -> Figure:
         for axes, y in zip(grid, curves, strict=True):
             series = Series(f"degree {degree}", Evidence.VERIFIED, distances, y)
             line(axes, series, markerfacecolor="none", **style.look(i))
-    title = f"Sums of f(l) at degree 3, and of g(degree, l, {_TERMS}) above it (verified)"
+    title = f"Sums of f(l) or g(degree, l, {_TERMS}) (verified)"
     quantity = style.typeset("limit of P(distance <= d), to 1e-6")
     style.legend(style.label(grid[0], title, "distance d", quantity)).set_ylim(0, 1.04)
     note(

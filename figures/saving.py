@@ -14,7 +14,7 @@ from .style import whole
 
 FORMATS = ("png", "pdf", "svg")
 _DOTS_PER_INCH = 300
-# Journals refuse Type 3 fonts. A fixed salt and no date make the same figure the same bytes.
+# Journals refuse Type 3 fonts. A fixed salt and no date let a rerun give the same bytes.
 _SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "cascadelab"}
 _UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 

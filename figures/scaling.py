@@ -89,7 +89,7 @@ def draw_scaling(runs: Sequence["Simulation"], panels: dict[str, Axes]) -> None:
             axes.set_xscale("log")
         else:
             axes.locator_params("x", nbins=5, integer=True)
-        axes.set_ylim(0, 1.05 * max(axes.dataLim.ymax, 1))
+        axes.set_ylim(0, 1.1 * max(axes.dataLim.ymax, 1))
         counted = "vertices" if _whole_random_graph(runs[0]) else "candidates"
         style.legend(style.label(axes, setting(runs[0]), f"number of {counted} n", QUANTITIES[key]))
 

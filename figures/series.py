@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from ..numerics.intervals import mean_interval
 from ..theory import Evidence
-from .style import BLACK, printable
+from .style import BLACK, SMALL, printable
 
 Column = Sequence[Any] | np.ndarray | None
 
@@ -86,13 +86,22 @@ def line(axes: Axes, series: Series, **look: Any) -> None:
 
 def band(axes: Axes, series: Series, **look: Any) -> None:
     """Simulated means in their band. A marker is hollow where some trials did not finish."""
-    line(axes, series, **look)
     x, y, lower, upper = map(series.floats, ("x", "y", "lower", "upper"))
+    if np.isnan(y).all():
+        series = replace(series, label=f"{series.label}: too few trials stopped")
+    line(axes, series, **look)
     axes.fill_between(x, lower, upper, color=look["color"], alpha=0.25, linewidth=0)
     axes.vlines(x, lower, upper, color=look["color"], linewidth=0.6)  # A lone point has no band.
-    if (cut := (series.floats("unfinished") > 0) & np.isfinite(y)).any():
+    if (series.floats("se") == 0).any():
+        note(axes, "A band has no width where all trials agreed. A rare outcome may be missing.")
+    lost = series.floats("unfinished") / series.floats("trials")
+    if (cut := (lost > 0) & np.isfinite(y)).any():
+        name, i = "hollow: omits trials that did not stop, up to the % shown", (lost * cut).argmax()
+        side = "left" if 2 * i < len(x) else "right"
+        place = {"xytext": (0, -10), "textcoords": "offset points", "ha": side}
+        axes.annotate(f"{100 * lost[i]:.3g}%", (x[i], y[i]), size=SMALL, **place)
         hollow = look | {"linestyle": "none", "markersize": 4.5, "markerfacecolor": "white"}
-        axes.plot(x[cut], y[cut], label="hollow: leaves out trials that did not stop", **hollow)
+        axes.plot(x[cut], y[cut], label=name, **hollow)
 
 
 def points(axes: Axes, series: Series, **look: Any) -> None:

@@ -24,7 +24,7 @@ _CORNERS = np.array([[0.5, 3**0.5 / 2], [0, 0], [1, 0]])
 def plot_social_policy(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
     """The optimal cost less that of stopping at once, over the ranges in which to stop."""
     rule, axes = solution.rule, _axes(axes)
-    _draw_value(axes, rule, _OWN, "between the bounds", transformed=True)
+    _draw_value(axes, rule, _OWN, "bounds on the cost", transformed=True)
     for action, spans in ((STOP, rule.stop_intervals), (UNDECIDED, rule.undecided)):
         _record_spans(axes, ACTIONS[action], spans, action != UNDECIDED)
         for i, span in enumerate(spans):

@@ -11,8 +11,6 @@ from matplotlib.transforms import ScaledTranslation
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, BLACK, GREY = "#E69F00", "#56B4E9", "#000000", "#666666"
 PALE_ORANGE, PALE_BLUE, PALE_GREY = "#F0C987", "#DCEBF5", "#DDDDDD"
-SHADES = "cividis_r"
-"""A colour map that darkens steadily, so that it survives greyscale."""
 
 COLUMN, PAGE = 3.4, 7.0
 """Widths in inches."""
@@ -60,7 +58,8 @@ def letter(axes: Axes) -> None:
 def label(axes: Axes, title: str, x: str = "", y: str = "") -> Axes:
     """The title may hold a user's text, so it is wrapped and never read as mathematics."""
     room = _letters(0.85 * _width(axes), float(axes.title.get_fontsize()))
-    lines = textwrap.fill(printable(title), max(room, 12), max_lines=4, placeholder="...")
+    wrapper = textwrap.TextWrapper(max(room, 12), break_on_hyphens=False, max_lines=4)
+    lines = wrapper.fill(printable(title))
     axes.title.set(text=lines, parse_math=False)
     axes.set(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
@@ -72,7 +71,7 @@ def legend(axes: Axes, columns: int | None = None, *, below: bool = True, **opti
     size = float(axes.xaxis.label.get_fontsize())
     if below:
         # A gap in points clears the ticks and the label whatever the height of the axes.
-        gap = ScaledTranslation(0, -3.1 * size / 72 * axes.axison, whole(axes).dpi_scale_trans)
+        gap = ScaledTranslation(0, -3.4 * size / 72 * axes.axison, whole(axes).dpi_scale_trans)
         anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": axes.transAxes + gap}
         options = {"loc": "upper center", **anchor, **options}
     handles = options.pop("handles", None) or axes.get_legend_handles_labels()[0]

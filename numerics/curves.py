@@ -1,5 +1,6 @@
 """Certified quantities as floats, for plots."""
 
+import math
 from decimal import Decimal
 from itertools import accumulate
 
@@ -13,7 +14,7 @@ _BITS = 256
 
 
 def growth_over_asymptote(topology: Topology, times: list[int]) -> list[float]:
-    """f(t) over its leading term, for t >= 1.
+    """f(t) over its leading term, for t >= 1. NaN where that is past every float.
 
     >>> from cascadelab.theory import RegularTree
     >>> growth_over_asymptote(RegularTree(3), [3])  # 37 / 48
@@ -23,9 +24,10 @@ def growth_over_asymptote(topology: Topology, times: list[int]) -> list[float]:
         raise InputError(f"a plot needs numbers for the parameters of {topology}")
     f = topology.f
     with ctx.workprec(_BITS):
-        return [
+        ratios = [
             float(f.integer_at(t) / enclose(f.leading_term.subs(f.variable, t)).real) for t in times
         ]
+    return [ratio if math.isfinite(ratio) else math.nan for ratio in ratios]
 
 
 def exponent(probability: Value, signals: int) -> float:
