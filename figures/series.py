@@ -97,8 +97,10 @@ def band(axes: Axes, series: Series, **look: Any) -> None:
     lost = series.floats("unfinished") / series.floats("trials")
     if (cut := (lost > 0) & np.isfinite(y)).any():
         name, i = "hollow: omits trials that did not stop, up to the % shown", (lost * cut).argmax()
-        side = "left" if 2 * i < len(x) else "right"
-        place = {"xytext": (0, -10), "textcoords": "offset points", "ha": side}
+        # The share runs towards the middle: above the point, unless the curve climbs that way.
+        side, beside = ("left", i + 1) if 2 * i < len(x) - 1 else ("right", i - 1)
+        lift = -10 if y[beside] > 1.1 * y[i] else 4
+        place = {"xytext": (0, lift), "textcoords": "offset points", "ha": side}
         axes.annotate(f"{100 * lost[i]:.3g}%", (x[i], y[i]), size=SMALL, **place)
         hollow = look | {"linestyle": "none", "markersize": 4.5, "markerfacecolor": "white"}
         axes.plot(x[cut], y[cut], label=name, **hollow)
