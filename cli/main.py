@@ -52,7 +52,7 @@ app = typer.Typer(
 def analyze(
     topology: Topology,
     channel: Channel,
-    n: Candidates,
+    n: Candidates = None,
     out: Annotated[Path, option("DIR", "The folder for the plot.")] = Path(),
     trials: Annotated[str | None, option("M", "Trials at each size.  [default: by cost]")] = None,
     seed: Seed = "0",
@@ -71,9 +71,12 @@ def analyze(
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
         show(result)
-    if result.bounds or result.sweep:
-        name = _file_name(str(result.topology), str(result.channel), "n" + n.strip())
-        files.append(str(figures.save(figures.plot_cost(result), out / name)))
+    finite = isinstance(result, numerics.NetworkAnalysis)
+    if finite or result.bounds or result.sweep:
+        graph = result.topology.name if finite else str(result.topology)
+        name = _file_name(graph, str(result.channel), f"n{(n or str(result.n)).strip()}")
+        axes = figures.plot_network(result)[0] if finite else figures.plot_cost(result)
+        files.append(str(figures.save(axes, out / name)))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
     if as_json:
         print(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from .. import numerics, theory
+from .. import theory
+from ..numerics.spellings import as_subject
 from ..theory.errors import InputError
 
 INTERRUPTED = 130
@@ -35,7 +36,9 @@ Text = str | None
 Megabytes = Annotated[str, option("M", "The memory for each search of the graph.")]
 Seconds = Annotated[str, option("S", "The time for all searches of the graph.")]
 Channel = Annotated[str, option("CHANNEL", CHANNEL, "--channel")]
-Candidates = Annotated[str, option("N", "The number of candidate sources.", "--n")]
+Candidates = Annotated[
+    Text, option("N", "Candidate sources.", "--n", default="on a finite graph, its component")
+]
 Digits = Annotated[str, option("N", "Significant digits, all of them certified.")]
 Seed = Annotated[str, option("S", "The same seed gives the same result.")]
 Workers = Annotated[str | None, option("W", "Threads to use.  [default: every core]")]
@@ -45,7 +48,7 @@ Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
 
 def chosen(topology: str, net: str | None, vertex: str | None, megabytes: str, seconds: str) -> Any:
     budget = theory.Budget(megabytes, seconds)
-    return numerics.as_topology(topology, net=net, vertex=vertex, budget=budget)
+    return as_subject(topology, net, vertex, budget)
 
 
 def given(**options: Any) -> dict[str, Any]:

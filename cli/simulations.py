@@ -10,6 +10,7 @@ from .. import numerics
 from .options import (
     CHANNEL,
     TOPOLOGY,
+    Candidates,
     Channel,
     Json,
     Latex,
@@ -21,7 +22,6 @@ from .options import (
     option,
     printer,
 )
-
 
 _GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree)."
 Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
@@ -48,9 +48,7 @@ Progress = Annotated[bool, Option(help="Show a progress bar on long runs.")]
 def simulate(
     topology: Graph,
     channel: Channel,
-    n: Annotated[
-        Text, option("N", "Candidate sources.", "--n", default="a finite graph's all")
-    ] = None,
+    n: Candidates = None,
     estimator: Estimator = None,
     alpha: Alpha = None,
     source: Source = None,

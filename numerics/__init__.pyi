@@ -17,6 +17,8 @@ from .growth_report import growth as growth
 from .locating import locate as locate
 from .locator import Locator as Locator
 from .net_files import read_nets as read_nets
+from .network_analysis import NetworkAnalysis as NetworkAnalysis
+from .network_growth import NetworkGrowth as NetworkGrowth
 from .network_info import info as info
 from .rumor_report import DistanceLaw as DistanceLaw
 from .rumor_report import distance_law as distance_law

@@ -43,6 +43,11 @@ def distance_between(graph: Adjacency, u: int, v: int) -> int:
     return int(distance[v])
 
 
+def first_times(graph: Adjacency, n: int, z: int) -> Integers:
+    """F_v(z) for the first n vertices: the first time at which v's balls add up to z."""
+    return _first_times(*graph, n, z)
+
+
 def components(graph: Adjacency) -> tuple[Integers, Integers, Integers]:
     """All vertices, where each component starts among them and the last ends, and their depths.
 
@@ -134,6 +139,30 @@ def _search(
                 order[found], depth[w] = w, depth[v] + 1
                 found += 1
     return found
+
+
+@njit(cache=True, nogil=True)
+def _first_times(start: Integers, stop: Integers, target: NDArray, n: int, z: int) -> Integers:
+    times, met, ball = (
+        np.zeros(n, np.int64),
+        np.full(len(start), -1),
+        np.empty(len(start), np.int64),
+    )
+    for v in range(n):
+        ball[0], met[v], done, size, f = v, v, 0, 1, 1
+        while f < z and done < size:
+            rim, done = done, size
+            for u in ball[rim:done]:
+                for w in target[start[u] : stop[u]]:
+                    if f + size >= z:  # The rest of a hub's neighbours would change nothing.
+                        break
+                    if met[w] != v:
+                        ball[size], met[w] = w, v
+                        size += 1
+            times[v] += 1
+            f += size
+        times[v] += max(-((f - z) // size), 0)  # after saturation
+    return times
 
 
 @njit(cache=True, nogil=True)

@@ -10,6 +10,7 @@ from . import rumor_report
 from .bounds_report import Bounds, bounds
 from .channel_report import Constants, constants
 from .effort import Effort
+from .graphs import ErdosRenyi
 from .growth_report import Growth, growth
 from .prediction import Prediction, predictions
 from .report import Result, Table, short
@@ -17,8 +18,8 @@ from .rumor_report import DistanceLaw, distance_law
 from .runner import Plan
 from .signals import sampler
 from .simulation import MAX_TIME, simulate
-from .simulation_report import Simulation
-from .spellings import as_channel, as_topology
+from .simulation_report import Simulation, rising_sizes
+from .spellings import as_channel, as_subject
 from .thresholds import Design
 
 _DIGITS = 10
@@ -107,21 +108,32 @@ _LEGEND = (
 
 
 def analyze(
-    topology: Topology | str,
+    topology: Any,
     channel: Channel | str,
-    n: Scalar,
+    n: Scalar | None = None,
     *,
     trials: Scalar | None = None,
     seed: Scalar = 0,
     workers: Scalar | None = None,
-) -> Analysis:
+) -> Any:
     """Formulas, constants, stopping times, optimal values and, on a tree, the distance law.
 
     Simulations run at up to eight sizes that end at n, or at the largest affordable size. Without
     `trials`, each gets from 100 to 4,000 trials, according to its cost.
+
+    The result is an `Analysis`, or on a finite network a `NetworkAnalysis`. There n defaults to
+    the centre's component.
     """
-    graph, law, size = as_topology(topology), as_channel(channel), whole_number(n, "n", 2)
+    graph, law = as_subject(topology), as_channel(channel)
     plan = Plan.read(trials, seed, workers=workers)
+    if not isinstance(graph, Topology):
+        from .network_analysis import analyze_network
+
+        network = graph.one(plan.seed) if isinstance(graph, ErdosRenyi) else graph
+        return analyze_network(network, law, n, None if trials is None else plan.trials, plan)
+    if n is None:
+        raise InputError(f"{graph} is infinite, so give the number of candidates n")
+    size = whole_number(n, "n", 2)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.has_rate_function
     plain, formulas = (
@@ -171,10 +183,8 @@ def _sweep(
         largest = 10 ** (len(str(largest - 1)) - 1)
     if largest < min(n, 4):  # Up to n = 3 the rule stops at once.
         return [], ["This channel is too weak, or the graph too wide, for a quick simulation."]
-    smallest = 10 if largest > 40 else 2
-    steps = (smallest * (largest / smallest) ** (i / (_POINTS - 1)) for i in range(_POINTS - 1))
     sweep = []
-    for size in sorted({*(int(float(f"{step:.2g}")) for step in steps), largest}):
+    for size in rising_sizes(largest, _POINTS):
         affordable = min(max(round(_USUAL_WORK / work(size), -2), _FEWEST_TRIALS), _MOST_TRIALS)
         count = trials or int(affordable)
         try:

@@ -166,9 +166,14 @@ def add_ball_sums(
     n, lanes = scores.shape
     work, sizes = np.zeros((6, len(signals) + 1), np.uint64), np.zeros(n, np.int64)
     for first in range(0, n, 64):
-        for w in _balls(
-            start, stop, target, t, np.arange(first, min(first + 64, n)), work, _no_spheres()
-        ):
+        centers = np.arange(first, min(first + 64, n))
+        met, pairs = _balls(start, stop, target, t, centers, work, _no_spheres()), 0
+        for w in met:
+            pairs += _count(work[0, w])
+        if pairs > 8 * len(met) + 30_000:
+            _add_by_subsets(met, work[0], signals, scores[first:], sizes[first:])
+            continue
+        for w in met:
             bits, work[0, w] = work[0, w], 0
             while bits:
                 v = uint64(first + _lowest(bits))
@@ -180,6 +185,28 @@ def add_ball_sums(
                     for lane in range(lanes):
                         scores[v, lane] += signals[w, lane]
     return sizes.astype(np.float64)
+
+
+@njit(cache=True, nogil=True)
+def _add_by_subsets(
+    met: NDArray, seen: NDArray, signals: Scores, scores: Scores, sizes: Integers
+) -> None:
+    """Where balls overlap much, first sum the vertices that the same few centres reach."""
+    lanes = scores.shape[1]
+    sums, counts = np.zeros((8, 256, lanes), scores.dtype), np.zeros((8, 256), np.int64)
+    for w in met:
+        bits, seen[w] = seen[w], 0
+        for byte in range(8):
+            subset = bits >> uint64(8 * byte) & uint64(255)
+            counts[byte, subset] += 1
+            for lane in range(lanes):
+                sums[byte, subset, lane] += signals[w, lane]
+    for v in range(min(64, len(sizes))):
+        for subset in range(256):
+            if subset >> v % 8 & 1 and counts[v // 8, subset]:
+                sizes[v] += counts[v // 8, subset]
+                for lane in range(lanes):
+                    scores[v, lane] += sums[v // 8, subset, lane]
 
 
 @njit(cache=True, nogil=True)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ..theory.errors import InputError, quoted
 from .arrays import Integers
+from .files import visible
 
 MAX_COLUMNS = 1000
 SPACES = " "
@@ -25,6 +26,10 @@ _SAMPLE, _SAMPLE_CHARACTERS = 60, 1 << 18
 # A mark with a word stuck to it may start a label, such as a hashtag. The readers judge those.
 _COMMENT = re.compile(r"\n[ \t]*+(?:[#%](?![^\s#%=*-])|// ).*")
 _NUMBERS_APART = re.compile(r"[0-9.]+( +[-0-9.]+)+")
+_BROKEN = [
+    ("\n", "\n", 'has a line break inside a cell, or an unclosed "'),
+    ("#", "^#(N/A|[A-Z/0]+[!?])$", "has a spreadsheet's error in a cell"),
+]
 
 Finder = Callable[[list[str]], list[int] | None]
 """From a row's cells in lower case, the wanted columns if that row is their header."""
@@ -38,7 +43,7 @@ class Sheet:
         head = text[:_SAMPLE_CHARACTERS].split("\n")
         self.top = [(k, line) for k, line in enumerate(head, 1) if line.strip(' \t,;|"')][:_SAMPLE]
         tail = text[-_SAMPLE_CHARACTERS:].split("\n")[len(text) > _SAMPLE_CHARACTERS :]
-        self._sample = [line.strip() for line in tail if _has_data(line)][-_SAMPLE:]
+        self._sample = [line.strip() for line in tail if has_data(line)][-_SAMPLE:]
         if not self._sample:
             raise InputError(f"{quoted(path)} has no rows of data")
         self.separator = next((mark for mark in "\t;|," if self._splits_rows(mark)), SPACES)
@@ -57,7 +62,7 @@ class Sheet:
     @property
     def titles(self) -> list[str]:
         """What stands above the header and is no comment."""
-        return [line for k, line in self.top if k < self.header_line and _has_data(line)]
+        return [line for k, line in self.top if k < self.header_line and has_data(line)]
 
     def cells(self, line: str, separator: str | None = None) -> list[str]:
         separator = separator or self.separator
@@ -96,7 +101,6 @@ class Sheet:
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     index_col=False,
-                    float_precision="round_trip",
                     low_memory=bool(numbers),
                 )
         except pd.errors.ParserError as error:
@@ -108,7 +112,7 @@ class Sheet:
     def labels(self, *columns: NDArray[Any]) -> tuple[Integers, list[str]]:
         """The columns as rows of indices into their distinct cells. An empty cell is -1."""
         codes, typed = pd.factorize(np.concatenate(columns))
-        labels = list(map(str.strip, typed))
+        labels = list(map(str.strip if "".join(typed).isascii() else visible, typed))
         if labels != typed.tolist():
             merged, distinct = pd.factorize(np.array(labels, object))
             codes, labels = merged[codes], distinct.tolist()
@@ -116,10 +120,12 @@ class Sheet:
             del labels[(empty := labels.index(""))]
             codes = np.where(codes == empty, -1, codes - (codes > empty))
         table = codes.reshape(len(columns), -1).T
-        if "\n" in "".join(labels):
-            broken = next(i for i, label in enumerate(labels) if "\n" in label)
-            row = (table == broken).any(axis=1).argmax()
-            raise self.error(row, 'has a line break inside a cell, or an unclosed "')
+        joined = "".join(labels)
+        for mark, pattern, complaint in _BROKEN:
+            if mark in joined and (
+                wrong := [i for i, v in enumerate(labels) if re.search(pattern, v)]
+            ):
+                raise self.error((table == wrong[0]).any(axis=1).argmax(), complaint)
         return table, labels
 
     def error(self, row: Any, complaint: str) -> InputError:
@@ -140,12 +146,12 @@ class Sheet:
 
     def _seek_header(self, find: Finder) -> None:
         widths = {mark: self._usual_width(mark) for mark in (self.separator, *"\t;|,")}
-        comments = (row for row in self.top if not _has_data(row[1]))
-        first = next((k for k, line in self.top if _has_data(line)), 0)
+        comments = (row for row in self.top if not has_data(row[1]))
+        first = next((k for k, line in self.top if has_data(line)), 0)
         # A plain header comes first. One in a comment must fit the rows, since prose may name
         # the columns too.
-        for k, line in [row for row in self.top if _has_data(row[1])] + list(comments)[::-1]:
-            commented = not _has_data(line) or line.lstrip()[0] in "#%"
+        for k, line in [row for row in self.top if has_data(row[1])] + list(comments)[::-1]:
+            commented = not has_data(line) or line.lstrip()[0] in "#%"
             bare = line.lstrip("#% \t") if commented else line
             for mark, width in widths.items():
                 cells = self.cells(bare, mark)
@@ -164,5 +170,5 @@ def named(cells: list[str], pattern: str) -> list[int]:
     return [i for i, cell in enumerate(cells) if re.fullmatch(pattern, re.sub("[ _.-]", "", cell))]
 
 
-def _has_data(line: str) -> bool:
+def has_data(line: str) -> bool:
     return bool(line.strip(' \t,;|"')) and not _COMMENT.match(f"\n{line}\n")

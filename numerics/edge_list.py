@@ -5,6 +5,7 @@ is recognised and skipped, or where it could be an edge after all, refused.
 """
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,19 @@ def read_edge_list(path: Path, text: str, name: str) -> FiniteGraph:
         notes.append(f"The edges are columns {first + 1} and {second + 1}. {WEIGHTED}")
     if skipped:
         notes.append(f"{counted(len(skipped), 'row')} skipped at the top: {quoted(skipped[0])}.")
-    return FiniteGraph.listed(name, labels, ends, notes)
+    return FiniteGraph.listed(name, labels, ends, notes + _near_misses(labels))
+
+
+def _near_misses(labels: list[str]) -> list[str]:
+    """Labels stay as typed, but two that nearly agree may be one vertex typed twice."""
+    if "".join(labels).isdecimal():
+        return []
+    first: dict[str, str] = {}
+    for label in labels:
+        key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+        if (other := first.setdefault(" ".join(key.split()), label)) != label:
+            return [f"Warning: {quoted(other)} and {quoted(label)} are read as two vertices."]
+    return []
 
 
 def _end_columns(cells: list[str]) -> list[int] | None:
@@ -111,9 +124,13 @@ def _without_header(sheet: Sheet) -> tuple[list[str], Integers, list[str]]:
     used = np.flatnonzero((table >= 0).all(axis=1))
     for column in range(2, width):
         values = cells[column][used]
-        if odd := [v for v in set(values) if v and not _EXTRA.fullmatch(v.strip())]:
+        odd = [v for v in dict.fromkeys(values) if v and not _EXTRA.fullmatch(v.strip())]
+        # A few words among weights are harmless, unless they are the rest of a label.
+        if odd and (
+            sheet.separator == SPACES or 2 * sum(map(set(odd).__contains__, values)) >= len(used)
+        ):
             raise sheet.error(
-                used[np.isin(values, odd).argmax()],
+                used[(values == odd[0]).argmax()],
                 f"has the text {quoted(odd[0])} after two ends, so it is unclear which cells are "
                 f"the ends; quote labels that hold a separator, or {_NAME_COLUMNS}",
             )
@@ -127,7 +144,7 @@ def _is_title(cells: list[str], below: list[Any], last: list[str], sheet: Sheet)
     """Whether the first row is surely no edge, to judge by the rows below it."""
     numeric = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
     if len(cells) == 1:
-        return all(cells[0] not in row for *_, row in below)
+        return numeric[0] or all(cells[0] not in row for *_, row in below)
     if all(numeric):  # "n n m", as in Matrix Market, above rows of two cells
         return len(cells) == 3 and cells[0] == cells[1] and sheet.width == 2
     words_for_numbers = [
@@ -198,12 +215,8 @@ def _check_first_row(sheet: Sheet, row: int, labels: list[str], ends: Integers) 
         if sheet.width > 2 and n == m:
             m = _third_cell(sheet, row)
         if rest in (m, 2 * m) and others <= n and rest > 1:
-            largest = max(int(v) if v.isdecimal() and len(v) < 15 else 0 for v in labels[2:])
-            doubt = (
-                "the numbers of vertices and edges"
-                if n == others or n - largest in (0, 1)
-                else None
-            )
+            largest = max(int(v) if v.isdecimal() and len(v) < 15 else 0 for v in labels[2:] or "0")
+            doubt = "the numbers of vertices and edges" if largest <= n else None
     elif any(alone) and sum(not label.isdecimal() for label in labels) == sum(alone) < others:
         doubt = "a title"
     elif all(alone) and not _are_codes(first, labels):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ..theory.errors import InputError, quoted
 
+_INVISIBLE = str.maketrans("\u00a0\u2007\u202f", "   ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 _PACKED = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or a zip file; save it as CSV or unpack it",
     (b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf"): "an archive; unpack it",
@@ -58,6 +59,11 @@ def decoded(data: bytes, path: Path) -> str:
 
 def read_text(path: Path, megabytes: int) -> str:
     return decoded(read_bytes(path, megabytes), path)
+
+
+def visible(label: str) -> str:
+    """Labels that look the same are the same: one kind of space and accent, and no hidden marks."""
+    return unicodedata.normalize("NFC", label.translate(_INVISIBLE)).strip()
 
 
 def as_cell(value: object) -> str:

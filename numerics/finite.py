@@ -162,7 +162,8 @@ class FiniteGraph:
         _ = self.adjacency  # Built first, so that the two share it.
         graph = copy.copy(self)
         graph._chosen = self.number(v)
-        vars(graph).pop("component", None)
+        for name in ("component", "layout"):
+            vars(graph).pop(name, None)
         return graph
 
     @cached_property
@@ -172,6 +173,23 @@ class FiniteGraph:
 
         center = central_vertex(self.adjacency) if self._chosen is None else self._chosen
         return search(self.adjacency, center)[0]
+
+    @cached_property
+    def layout(self) -> tuple[Integers, Integers, int]:
+        """Every vertex, breadth first and the centre's component first; the depths in that
+        component; and a bound on the distances within any component.
+        """
+        from .adjacency import components, search
+
+        own = self.component
+        depths = search(self.adjacency, own[0])[1]
+        reach = min(2 * int(depths[own[-1]]), len(own) - 1)
+        if len(own) == len(depths):
+            return own, depths[own], reach
+        order, cuts, depth = components(self.adjacency)
+        others = depths[order] < 0
+        widths = np.minimum(2 * depth[order[cuts[1:] - 1]], np.diff(cuts) - 1)[others[cuts[:-1]]]
+        return np.r_[own, order[others]], depths[own], max(reach, int(widths.max()))
 
 
 def label_order(label: Any) -> tuple[int, Any]:

@@ -3,7 +3,6 @@
 import io
 import re
 import shlex
-import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ..theory.errors import InputError, quoted
-from .files import decoded, read_bytes
+from .files import decoded, read_bytes, visible
 from .finite import DIRECTED, MAX_VERTICES, WEIGHTED, FiniteGraph, matrix_listing
 
 MAX_MEGABYTES = 1000
@@ -177,8 +176,8 @@ def _assembled(
     except KeyError as error:
         end = quoted(error.args[0])
         raise InputError(f"an edge of {quoted(path)} ends at {end}, which it never lists") from None
-    ids = [unicodedata.normalize("NFC", v) for v in names]
-    labels = [unicodedata.normalize("NFC", str(text or v)).strip() for v, text in names.items()]
+    ids = list(names)
+    labels = [visible(str(text or v)) for v, text in names.items()]
     notes = [DIRECTED] * directed + [WEIGHTED] * weighted
     if len(set(labels)) < len(labels):
         labels = ids

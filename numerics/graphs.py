@@ -19,6 +19,7 @@ from .adjacency import Adjacency, largest_component, random_graph
 from .arrays import Integers
 from .atlas import Atlas
 from .finite import FiniteGraph
+from .memory import workers_that_fit
 from .spellings import as_vertex, spelled_graph
 
 
@@ -46,6 +47,16 @@ class ErdosRenyi:
         """A graph, and its largest component in breadth-first order from a random vertex of it."""
         graph = random_graph(self.size, self.mean_degree / self.size, rng)
         return graph, largest_component(graph)
+
+    def one(self, seed: int) -> FiniteGraph:
+        """A single draw, with the vertices 0, 1, ..."""
+        workers_that_fit(
+            lambda size: 5 * self.bytes_needed(size), self.size, "a number of vertices"
+        )
+        start, stop, target = self.draw(np.random.default_rng(seed))[0]
+        ends = np.c_[np.repeat(np.arange(self.size), stop - start), target]
+        labels, name = list(range(self.size)), f"one draw of {self}"
+        return FiniteGraph.listed(name, labels, ends[ends[:, 0] < ends[:, 1]])
 
     def bytes_needed(self, size: int) -> float:
         return size * (100 + 30 * self.mean_degree)

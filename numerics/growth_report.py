@@ -16,7 +16,7 @@ from ..theory.inverse import Inverse
 from ..theory.parametric import Parametric
 from ..theory.sequence import MAX_LISTED, GrowthSequence
 from .report import Result, Table, brief, is_brief, named_rate, short, sides
-from .spellings import as_topology, as_vertex
+from .spellings import as_subject, as_vertex
 from .survey_report import conjecture_table, listed, survey_data, survey_tables
 from .values import Value, certify
 
@@ -195,7 +195,7 @@ class Growth(Result):
 
 
 def growth(
-    topology: Topology | str,
+    topology: Any,
     terms: Scalar = 8,
     *,
     inverse: Scalar | None = None,
@@ -203,14 +203,21 @@ def growth(
     separation: Any = None,
     order: Scalar | None = None,
     sums: bool = False,
-) -> Growth:
-    """Gather a topology's growth formulas.
+) -> Any:
+    """A topology's growth formulas as a `Growth`, or a finite network's `NetworkGrowth`.
 
     `inverse` adds F and F1 at that z. `n` adds r_n, Appendix B's sums over V_n and Conjecture 3.7.
     `separation` adds f_vu, `order` adds expansions with that many terms, and `sums` adds the
     formulas for Appendix B's sums over a ball.
     """
-    graph, count = as_topology(topology), whole_number(terms, "the number of terms", 0, MAX_LISTED)
+    graph, count = as_subject(topology), whole_number(terms, "the number of terms", 0, MAX_LISTED)
+    if not isinstance(graph, Topology):
+        from .graphs import as_network
+        from .network_growth import network_growth
+
+        if order is not None or sums:
+            raise InputError("a finite network has no formulas, so leave out --order and --sums")
+        return network_growth(as_network(graph, None, "growth"), count, inverse, n, separation)
     if graph.is_symbolic and (inverse is not None or n is not None):
         raise InputError(f"values at z or n need a number in {graph}; expansions work with symbols")
     z = None if inverse is None else number(inverse, "z")

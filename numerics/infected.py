@@ -12,8 +12,8 @@ from ..theory import Evidence, InputError, RegularTree, Topology
 from ..theory.errors import quoted
 from ..theory.inputs import Scalar, whole_number
 from .centrality import rumor_centrality
-from .delimited import Sheet, named
-from .files import read_text
+from .delimited import Sheet, has_data, named
+from .files import read_text, visible
 from .finite import FiniteGraph
 from .graphs import as_graph, as_network
 from .report import Result, Table, some
@@ -156,7 +156,7 @@ def _vertices(path: Path, graph: Any, rows: Any) -> list[Any]:
     for number, label in rows:
         if (vertex := _vertex(graph, label)) is not None:
             found.append(vertex)
-        elif label.strip() and label.strip()[0] not in "#%":
+        elif has_data(label):
             finite = isinstance(graph, FiniteGraph)
             cause = graph.lacks(label) if finite else f"{quoted(label)} is not a vertex of {graph}"
             raise InputError(f"row {number} of {quoted(path)} names an unknown vertex: {cause}")
@@ -164,7 +164,7 @@ def _vertices(path: Path, graph: Any, rows: Any) -> list[Any]:
 
 
 def _vertex(graph: Any, label: str) -> Any:
-    bare = re.sub(r'^"(.*)"$', r"\1", label.strip(" \t,;|")).replace('""', '"').strip()
+    bare = visible(re.sub(r'^"(.*)"$', r"\1", label.strip(" \t,;|")).replace('""', '"'))
     if isinstance(graph, FiniteGraph):
         found = next((i for i in map(graph.find, (label, bare)) if i >= 0), None)
         return None if found is None else graph.vertices[found]

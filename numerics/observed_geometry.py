@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .adjacency import components, induced, search
+from .adjacency import induced
 from .arrays import Floats, Integers
 from .ball_search import ball_totals, search_steps
 from .finite import FiniteGraph
@@ -24,16 +24,9 @@ class ObservedGeometry(GraphGeometry):
     """
 
     def __init__(self, network: FiniteGraph, n: int | None) -> None:
-        self.order, self.is_split = network.component, False
-        depths = search(network.adjacency, self.order[0])[1][self.order]
-        self.reach = min(2 * int(depths[-1]), len(depths) - 1)
-        """No distance within a component is larger."""
-        if n is None and len(self.order) < len(network.vertices):
-            order, cuts, depth = components(network.adjacency)
-            others, self.is_split = ~np.isin(order, self.order), True
-            widths = np.minimum(2 * depth[order[cuts[1:] - 1]], np.diff(cuts) - 1)
-            self.reach = max(self.reach, int(widths[others[cuts[:-1]]].max()))
-            self.order = np.r_[self.order, order[others]]
+        everything, depths, self.reach = network.layout
+        self.is_split = n is None and len(depths) < len(everything)
+        self.order = everything if self.is_split else network.component
         size = len(self.order)
         super().__init__(induced(network.adjacency, self.order), n or size, [size])
         if self.is_split:

@@ -109,6 +109,13 @@ class Simulation(Result):
         return dict(vars(self))
 
 
+def rising_sizes(largest: int, count: int) -> list[int]:
+    """Round values of n for a plot, evenly spaced in log n."""
+    smallest = 10 if largest > 40 else 2
+    steps = (smallest * (largest / smallest) ** (i / (count - 1)) for i in range(count - 1))
+    return sorted({*(int(float(f"{step:.2g}")) for step in steps), largest})
+
+
 def summarise(
     job: Cascades, channel: Channel, time_cost: str, h: Callable[[int], float], plan: Plan, run: Run
 ) -> Simulation:

@@ -54,11 +54,24 @@ def as_topology(
 
     `net` picks a record of a file, `vertex` is the centre, and `budget` limits the searches.
     """
+    graph = as_subject(spelling, net, vertex, budget)
+    if not isinstance(graph, theory.Topology):
+        raise InputError(
+            f"{graph} is finite or random, and this needs an infinite topology with formulas; "
+            "analyze, simulate and snapshot take it"
+        )
+    return graph
+
+
+def as_subject(
+    spelling: Any, net: str | None = None, vertex: Any = None, budget: theory.Budget | None = None
+) -> Any:
+    """The same, or a finite or random graph. Only those load the compiled searches."""
     graph = spelled_graph(spelling, net) if isinstance(spelling, str | Path) else spelling
     if not isinstance(graph, theory.Topology) or isinstance(graph, theory.SmallGraph):
-        raise InputError(
-            f"{quoted(spelling)} has no formulas, so only simulate, snapshot and sweep take it"
-        )
+        from .graphs import as_graph
+
+        return as_graph(graph, vertex)
     graph = graph if budget is None else graph.within(budget)
     return graph if vertex is None else graph.around(as_vertex(graph, vertex))
 
@@ -76,7 +89,7 @@ def as_vertex(graph: theory.Topology, value: Any) -> Any:
 
 
 def spelled_graph(spelling: str | Path, net: str | None = None) -> Any:
-    """The same for a simulation, which also takes "er:2000,5" and the name of an edge list."""
+    """Whatever a spelling or a file's name stands for, as it comes."""
     if isinstance(spelling, str) and len(spelling) > MAX_LENGTH:
         raise InputError(f"a topology's spelling may have {MAX_LENGTH:,} characters at most")
     if net is not None and not any(suffix in str(spelling).lower() for suffix in _NET_FILES):

@@ -66,7 +66,7 @@ def conjecture_table(found: Conjecture, n: int) -> Table:
         ("Bayes value", "mean of F_v(log n) over V_n", found.evidence, _between(*found.mean)),
         ("minimax value", "largest F_v(log n) in V_n", found.evidence, _between(*found.largest)),
     ]
-    note = "Conjectured to agree up to a constant factor. `bounds` brackets the values themselves."
+    note = "Conjectured to agree up to a constant factor. `analyze` shows both sides."
     header = ("left side", "right side", "known", "value")
     return Table(f"Conjecture 3.7 at n = {short(n)}", header, rows, [note])
 

@@ -199,6 +199,25 @@ def test_simulate(data, tmp_path):
     assert data("simulate er:200,4 --channel gaussian:0,1 --trials 20")["mean_affected"] > 1
 
 
+def test_a_network_from_file_to_source(data, tmp_path):
+    edges = [f"n{v // 2},n{v}" for v in range(2, 64)]
+    (tmp_path / "g.csv").write_text("\n".join(["Source,Target", *edges, "x1,x2"]))
+    counts = data("info g.csv")
+    assert (counts["vertices"], counts["edges"], counts["components"]) == (65, 63, 2)
+    trial = data(
+        "simulate g.csv --channel gaussian:0,3 --vertex n5 --source center --signals s.csv"
+    )
+    found = data("locate g.csv --signals s.csv --channel gaussian:0,3 --top 3")
+    assert (trial["trial"]["source"], found["estimate"], found["ranking"][0]) == ("n5",) * 3
+    assert (found["stop_time"], len(found["ranking"])) == (trial["trial"]["stop_time"], 3)
+    (tmp_path / "i.txt").write_text("n1\nn2\nn3\n")
+    assert data("locate g.csv --infected i.txt")["estimate"] == "n1"
+    assert data("growth g.csv --vertex n1 --terms 3")["f"] == [1, 4, 11]
+    page = data("analyze g.csv --channel gaussian:0,1 --trials 50")
+    assert page["growth"]["saturation"]["latest"] == {"lower": 10, "upper": 10}
+    assert (tmp_path / page["files"][0]).stat().st_size > 10_000
+
+
 def test_snapshot_and_sweep(data, run):
     alone = data("snapshot tree:4 --n 1e15 --trials 500 --seed 2")
     assert sum(alone["counts"]) == 500

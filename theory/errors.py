@@ -1,6 +1,7 @@
 """The two ways in which the toolkit declines to answer."""
 
 from collections.abc import Collection
+from os import PathLike
 
 
 class InputError(ValueError):
@@ -17,7 +18,9 @@ def quoted(value: object) -> str:
         text = str(value)
     except ValueError:  # Python refuses to print integers of thousands of digits.
         return "a very long number"
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+    if len(text) > 60:  # A path is known by its end.
+        text = "..." + text[-57:] if isinstance(value, PathLike) else text[:57] + "..."
+    return repr(text)
 
 
 def unknown(
