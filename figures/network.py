@@ -22,7 +22,7 @@ def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = N
         line(left, Series(f"{name} over V_n", exact, range(len(values)), values), **style.look(i))
     left.set_yscale("log")
     left.xaxis.set_major_locator(MaxNLocator(integer=True))
-    style.label(left, f"Growth on {analysis.topology}", "time t", "f_v(t)")
+    style.label(left, f"Growth on {analysis.topology.name}", "time t", "f_v(t)")
 
     sizes = [side.n for side in analysis.sides]
     if runs := analysis.sweep:

@@ -14,7 +14,9 @@ from .graph_files import read_graph as read_graph
 from .graphs import ErdosRenyi as ErdosRenyi
 from .growth_report import Growth as Growth
 from .growth_report import growth as growth
+from .infected import RumorCenter as RumorCenter
 from .locating import locate as locate
+from .location import Location as Location
 from .locator import Locator as Locator
 from .net_files import read_nets as read_nets
 from .network_analysis import NetworkAnalysis as NetworkAnalysis
@@ -44,6 +46,7 @@ from .sweeping import Sweep as Sweep
 from .sweeping import sweep as sweep
 from .tails import Tail as Tail
 from .tails import tail as tail
+from .trial import Trial as Trial
 from .trial import draw_signals as draw_signals
 from .values import Value as Value
 from .values import certify as certify

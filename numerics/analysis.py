@@ -132,7 +132,7 @@ def analyze(
         network = graph.one(plan.seed) if isinstance(graph, ErdosRenyi) else graph
         return analyze_network(network, law, n, None if trials is None else plan.trials, plan)
     if n is None:
-        raise InputError(f"{graph} is infinite, so give the number of candidates n")
+        raise InputError(f"{graph} is infinite, so give the number of candidates with --n")
     size = whole_number(n, "n", 2)
     numeric = not (graph.is_symbolic or law.symbols)
     defined = numeric and law.has_rate_function

@@ -17,17 +17,22 @@ from numpy.typing import NDArray
 from .adjacency import Adjacency
 from .arrays import Floats, Integers, Scores
 
-_MOST_THREADS = 4  # Each holds 56 bytes a vertex.
+_MOST_THREADS = 4  # Each holds 64 bytes a vertex.
+_CACHED_EDGES = 10**6
 _STEPS_A_CALL = 10**9  # at worst, so that Ctrl-C is answered
 
 
 def ball_totals(graph: Adjacency, t: int, vertices: Integers, values: Integers) -> Integers:
     """For each v, the sum of the values of those `vertices` that lie within t of it."""
+    size = len(graph.start)
+    if t == 0:
+        (totals := np.zeros(size, np.int64))[vertices] = values
+        return totals
 
-    def add(part: slice, work: NDArray, totals: Integers) -> None:
-        _spread(*graph, t, vertices[part], values[part], work, totals)
+    def add(part: slice, work: NDArray, cells: Integers) -> None:
+        _spread(*graph, t, vertices[part], values[part], work, cells)
 
-    return _in_parts(add, graph, len(vertices), lambda: np.zeros(len(graph.start), np.int64))
+    return _in_parts(add, graph, len(vertices), lambda: np.zeros((size, 2), np.int64))[:, 1]
 
 
 def sphere_sizes(graph: Adjacency, depth: int) -> NDArray[np.int32]:
@@ -118,6 +123,7 @@ def _balls(
     width = found
     for d in range(1, t + 1):
         next_width = 0
+        _fetch(start, stop, target, rim[:width], work)
         for v in rim[:width]:
             bits, fresh[v] = fresh[v], 0
             for edge in range(start[v], stop[v]):
@@ -218,19 +224,50 @@ def _spread(
     centers: Integers,
     values: Integers,
     work: NDArray,
-    totals: Integers,
+    cells: Integers,
 ) -> None:
+    """Row w of `cells` has the centres that reach w and w's total, side by side in memory.
+
+    The last step meets most of the vertices, so it is taken apart from the search.
+    """
+    ends = np.empty(len(start) + len(target), np.uint32)
+    reached = np.empty(len(ends), np.int64)
     subsets = np.zeros((8, 256), np.int64)  # the sum for each subset of each eight centres
     for first in range(0, len(centers), 64):
         for i, value in enumerate(values[first : first + 64]):
             bit = 1 << i % 8
             for lower in range(bit):
                 subsets[i // 8, bit + lower] = subsets[i // 8, lower] + value
-        for w in _balls(start, stop, target, t, centers[first : first + 64], work, _no_spheres()):
-            bits, work[0, w], total = work[0, w], 0, 0
+        met = _balls(start, stop, target, t - 1, centers[first : first + 64], work, _no_spheres())
+        _fetch(start, stop, target, met, work)
+        k = 0
+        for v in met:
+            bits, work[0, v] = work[0, v], 0
+            ends[k], reached[k], k = v, bits, k + 1
+            for edge in range(start[v], stop[v]):
+                ends[k], reached[k], k = target[edge], bits, k + 1
+        # Listed first, since a loop with no branch lets the processor fetch many cells at once.
+        for i in range(k):
+            reached[i] &= ~cells[ends[i], 0]
+            cells[ends[i], 0] |= reached[i]
+        for i in range(k):
+            total = 0
             for byte in range(8):
-                total += subsets[byte, bits >> uint64(8 * byte) & uint64(255)]
-            totals[w] += total
+                total += subsets[byte, uint64(reached[i] >> 8 * byte & 255)]
+            cells[ends[i], 0] = 0
+            cells[ends[i], 1] += total
+
+
+@njit(cache=True, nogil=True)
+def _fetch(
+    start: Integers, stop: Integers, target: NDArray, vertices: NDArray, work: NDArray
+) -> None:
+    """Read ahead in a large graph, where a search would wait for each vertex's edges in turn."""
+    if len(target) > _CACHED_EDGES:
+        read = 0
+        for v in vertices:
+            read += target[min(start[v], len(target) - 1)] + stop[v]
+        work[3, -1] = read  # a spare word, so that the reading is not optimised away
 
 
 @njit(cache=True, nogil=True)

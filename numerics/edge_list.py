@@ -209,6 +209,7 @@ def _check_first_row(sheet: Sheet, row: int, labels: list[str], ends: Integers) 
         return
     first = [labels[i] for i in ends[0]]
     alone = [not (ends[1:] == i).any() for i in ends[0]]
+    words = sum(lone and not label.isdecimal() for lone, label in zip(alone, first, strict=True))
     others, doubt = len(labels) - sum(alone), None
     if all(cell.isdecimal() and len(cell) < 15 for cell in first):
         n, m = map(int, first)
@@ -217,7 +218,7 @@ def _check_first_row(sheet: Sheet, row: int, labels: list[str], ends: Integers) 
         if rest in (m, 2 * m) and others <= n and rest > 1:
             largest = max(int(v) if v.isdecimal() and len(v) < 15 else 0 for v in labels[2:] or "0")
             doubt = "the numbers of vertices and edges" if largest <= n else None
-    elif any(alone) and sum(not label.isdecimal() for label in labels) == sum(alone) < others:
+    elif words and sum(not label.isdecimal() for label in labels) == words < others:
         doubt = "a title"
     elif all(alone) and not _are_codes(first, labels):
         doubt = "a header"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import copy
-import hashlib
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,9 +60,9 @@ class FiniteGraph:
         keys = labels if plain else list(map(label_order, labels))
         order = sorted(range(size), key=keys.__getitem__)
         self.name, self.vertices = name, list(map(labels.__getitem__, order))
-        ends = np.argsort(order)[ends]
+        ends = _inverse(order)[ends]
         proper = ends[ends[:, 0] != ends[:, 1]]
-        self._edges = _distinct(*proper.T, size)
+        self._edges = _distinct(proper[:, 0], proper[:, 1], size)
         loops, repeats = len(ends) - len(proper), len(proper) - self.edge_count
         self.notes = (
             *notes,
@@ -88,9 +88,10 @@ class FiniteGraph:
 
         # Searches break ties by the order of neighbours. The labels' own order would bias them:
         # on a grid it moves the rumor centre by several steps.
-        digests = np.frombuffer(b"".join(map(_scramble, self.vertices)), ">u8")[::4]
-        scrambled, size = np.argsort(digests.astype(np.uint64), kind="stable"), len(digests)
-        rank = np.argsort(scrambled)
+        texts = (str(label_order(v) if type(v) is frozenset else v) for v in self.vertices)
+        digests = b"".join([sha256(text.encode("utf-8", "replace")).digest() for text in texts])
+        scrambled = np.argsort(np.frombuffer(digests, ">u8")[::4].astype(np.uint64))
+        rank, size = _inverse(scrambled), len(scrambled)
         u, v = _distinct(rank[self._edges[0]], rank[self._edges[1]], size)
         return from_edges(size, scrambled[u], scrambled[v])
 
@@ -258,6 +259,7 @@ def _distinct(u: Integers, v: Integers, size: int) -> tuple[Integers, Integers]:
     return np.divmod(keys[np.diff(keys, prepend=-1) != 0], size)
 
 
-def _scramble(label: Any) -> bytes:
-    text = str(label_order(label) if isinstance(label, frozenset) else label)
-    return hashlib.sha256(text.encode(errors="replace")).digest()
+def _inverse(permutation: Any) -> Integers:
+    inverse = np.empty(len(permutation), np.int64)
+    inverse[permutation] = np.arange(len(permutation))
+    return inverse

@@ -76,7 +76,7 @@ def _gml(path: Path, text: str, name: str) -> FiniteGraph:
     text = _GML.sub(r"\g<0> multigraph 1 ", text, count=1)
     text = re.sub(r'("[^"]*")|\b(label|name)\s+([-+0-9][^\s\]]*)', _quote_number, text)
     try:
-        graph = nx.parse_gml(text, label=None)
+        graph = nx.parse_gml(text, label="id")
     except (nx.NetworkXError, RecursionError, TypeError, ValueError, AttributeError) as error:
         raise _malformed(path, "GML", error) from None
     names = {str(v): data.get("label", data.get("name")) for v, data in graph.nodes(data=True)}

@@ -73,8 +73,9 @@ def lookalikes(graph: Adjacency, labels: list[Any]) -> tuple[list[Lookalikes], b
 @njit(cache=True, nogil=True)
 def _close_pairs(
     start: Integers, stop: Integers, target: NDArray, stands: NDArray, steps: int, most: int
-) -> tuple[list[tuple[int, int, int, int]], bool]:
-    degree, met, found = stop - start, np.full(len(start), -1), [(0, 0, 0, 0)][:0]
+) -> tuple[list[Any], bool]:
+    degree, met = stop - start, np.full(len(start), -1)
+    found: list[Any] = [(0, 0, 0, 0)][:0]
     inside, balls = np.zeros(len(start), np.uint8), np.empty((2, len(start)), np.int64)
     for u in np.flatnonzero(stands):
         neighbours = target[start[u] : stop[u]]
@@ -99,11 +100,11 @@ def _telling_signals(
     start: Integers,
     stop: Integers,
     target: NDArray,
-    u: int,
-    v: int,
+    u: Any,
+    v: Any,
     inside: NDArray,
     balls: Integers,
-) -> tuple[int, int]:
+) -> tuple[int, Any]:
     """Grow both balls until they coincide, or have differed in more than FEW vertices in all."""
     balls[0, 0], balls[1, 0], inside[u], inside[v] = u, v, 1, 2
     done, size, differing, signals, work = [0, 0], [1, 1], 2, 2, 0

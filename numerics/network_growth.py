@@ -100,7 +100,7 @@ class NetworkGrowth(Result):
         return Conjecture((mean, mean), (largest, largest), self.evidence)
 
     @cached_property
-    def saturation(self) -> dict[str, tuple[int, int]]:
+    def saturation(self) -> dict[str, tuple[int, ...]]:
         """When the `earliest` and the `latest` cascade has filled its component, between two ends.
 
         The ends are equal, unless the network is too large to search from every vertex.

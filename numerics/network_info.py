@@ -1,8 +1,8 @@
 """The result of `info`: what was read from a network file."""
 
 from dataclasses import dataclass
-from os import PathLike
 from os.path import isfile
+from pathlib import Path
 from typing import Any
 
 from ..theory.evidence import Evidence
@@ -38,7 +38,7 @@ class Info(Result):
 
 def info(network: Any) -> Info:
     """Count a file's vertices, edges and components, or those of a graph from Python."""
-    if isinstance(network, str | PathLike) and isfile(network):
+    if isinstance(network, str | Path) and isfile(network):
         network = read_graph(network)
     if not isinstance(network, FiniteGraph):
         from .graphs import as_network

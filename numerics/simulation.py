@@ -159,7 +159,7 @@ def _candidates(graph: Any, n: Scalar | None) -> int:
     if isinstance(graph, FiniteGraph):
         return candidate_count(graph, n)
     if n is None:
-        raise InputError(f"{graph} is infinite, so give the number of candidates n")
+        raise InputError(f"{graph} is infinite, so give the number of candidates with --n")
     return whole_number(n, "a simulation's n", 1, 10**15)
 
 

@@ -89,7 +89,8 @@ class Simulation(Result):
         if self.trial:
             row = [repr(value) for value in self.trial.values()]
             header = [key.replace("_", " ") for key in self.trial]
-            tables.append(Table("One more trial, with its signals written", header, [row]))
+            same = f"`locate` has the same V_n with --vertex {self.topology.center} --n {self.n}."
+            tables.append(Table("One more trial, with its signals written", header, [row], [same]))
         return tables
 
     def estimate(self, key: str) -> str:

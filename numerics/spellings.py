@@ -57,7 +57,7 @@ def as_topology(
     graph = as_subject(spelling, net, vertex, budget)
     if not isinstance(graph, theory.Topology):
         raise InputError(
-            f"{graph} is finite or random, and this needs an infinite topology with formulas; "
+            f"{graph} is finite or random, and so has no formulas for this; "
             "analyze, simulate and snapshot take it"
         )
     return graph

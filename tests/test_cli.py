@@ -149,7 +149,7 @@ def test_analyze_says_what_it_leaves_out(run, arguments, shown, absent):
         ("snapshot er:100 --n 5", "er:N,DEGREE"),
         ("snapshot lattice:2 --n 5 --method urns", "regular trees only"),
         ("sweep tree:3 --n 5,6 --alpha 1", "no option 'alpha'"),
-        ("growth er:100,3", "no formulas"),
+        ("growth er:100,3", "not one graph"),
         ("analyze tree:3 --channel gaussian:0,1 --n 1", "at least 2"),
         ("analyze tree:3 --channel gaussian:0,1 --n 9 --workers 0", "at least 1"),
         ("analyze tree:3 --channel gaussian:0,1", "--n"),
@@ -207,7 +207,7 @@ def test_a_network_from_file_to_source(data, tmp_path):
     trial = data(
         "simulate g.csv --channel gaussian:0,3 --vertex n5 --source center --signals s.csv"
     )
-    found = data("locate g.csv --signals s.csv --channel gaussian:0,3 --top 3")
+    found = data("locate g.csv --signals s.csv --channel gaussian:0,3 --top 3 --vertex n5")
     assert (trial["trial"]["source"], found["estimate"], found["ranking"][0]) == ("n5",) * 3
     assert (found["stop_time"], len(found["ranking"])) == (trial["trial"]["stop_time"], 3)
     (tmp_path / "i.txt").write_text("n1\nn2\nn3\n")

@@ -116,6 +116,7 @@ def test_no_header_or_size_line_becomes_an_edge(read, content):
         ("Source,Target\nAldi,Target\n", "Aldi-Target"),
         ("from,to\n#a,#b\n#b,c\n", "#a-#b,#b-c"),
         ("hub 1\nhub 2\n1 2\n", "hub-1,hub-2,1-2"),
+        ("hub 0\nhub 1\nhub 2\n", "hub-0,hub-1,hub-2"),
         ("Ann,Bob", "Ann-Bob"),
         ("3 2\n7 8\n8 9\n", "3-2,7-8,8-9"),
         ("% bip unweighted\n1 1\n1 2\n2 2\n", "L1-R1,L1-R2,L2-R2"),
