@@ -26,13 +26,12 @@ def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = N
 
     sizes = [side.n for side in analysis.sides]
     if runs := analysis.sweep:
-        for i, (key, name) in enumerate((("cost", "T + error"), ("time", "T"))):
-            label = f"Bayes rule's {name}, with its 95% band"
-            band(right, run_means(label, [run.n for run in runs], runs, key), **style.look(4 * i))
+        label = "Bayes rule's T + error, with its 95% band"
+        band(right, run_means(label, [run.n for run in runs], runs, "cost"), **style.look(0))
     curves = {
         "mean": ("mean F_v(log n), the conjectured order", exact, style.VERMILION, "--"),
         "largest": ("largest F_v(log n), its minimax order", exact, style.GREEN, "-."),
-        "refined": ("mean F_v(log n / KL), a heuristic", Evidence.UNDECIDED, style.BLACK, ":"),
+        "refined": ("mean F_v(log n / KL), a heuristic for T", Evidence.UNDECIDED, style.BLACK, ":"),
     }
     for key, (label, known, colour, dashes) in curves.items():
         values = [float(getattr(side, key)) for side in analysis.sides]

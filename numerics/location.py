@@ -111,7 +111,10 @@ class Location(Result):
             (name, stop.time, repr(stop.estimate)) if stop else (name, "not yet", "")
             for name, stop in self.stops.items()
         ]
-        promise = f"The last three keep the mean error at most {self.alpha:g}, from any source."
+        promise = (
+            f"The last three keep the mean error at most {self.alpha:g} from any source, "
+            "where never answering counts as no error."
+        )
         return [
             Table(title, ("quantity", "known", "value"), rows, self.notes),
             Table(f"Posterior ({known})", ("rank", "vertex", "probability"), ranked),

@@ -98,12 +98,12 @@ class NetworkAnalysis(Result):
         if self.sweep:
             run = self.sweep[-1]
             at = f" at n = {run.n}" * (run.n < self.n)
-            rows[1:1] = [(f"Bayes rule: T + error{at}", run.evidence, run.estimate("cost"), "")]
-            rows.append((f"Bayes rule: T{at}", run.evidence, run.estimate("time"), ""))
+            rows[1:1] = [(f"Bayes rule: T + error{at}", run.evidence, _mean(run, "cost"), "")]
+            rows.append((f"Bayes rule: T{at}", run.evidence, _mean(run, "time"), ""))
             notes += [f"Bayes rule: {note}" for note in run.notes[:1] + _unfinished(run)]
         if run := self.slowest:
             sense = f"from {run.topology.center!r}, alpha = {run.alpha:g}"
-            rows.insert(-2, ("MSPRT: T", run.evidence, run.estimate("time"), sense))
+            rows.insert(-2, ("MSPRT: T", run.evidence, _mean(run, "time"), sense))
             notes += [f"MSPRT: {note}" for note in _unfinished(run)]
         if (chance := self.confusion) is not None:
             rows.append(
@@ -171,8 +171,13 @@ def _work(balls: Balls, n: int, level: Any) -> float:
     return float(f[-1].sum()) + unknown + 4 * rounds * len(balls.order)
 
 
+def _mean(run: Simulation, key: str) -> str:
+    """The few trials that stop are the lucky ones, and their mean would mislead."""
+    return "mostly does not stop" if 2 * run.unfinished > run.trials else run.estimate(key)
+
+
 def _unfinished(run: Simulation) -> tuple[str, ...]:
-    note = f"{run.unfinished:,} of {run.trials:,} trials did not stop, so the mean understates T."
+    note = f"{run.unfinished:,} of {run.trials:,} trials did not stop, and are left out."
     return (note,) * bool(run.unfinished)
 
 

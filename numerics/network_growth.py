@@ -210,9 +210,8 @@ class NetworkGrowth(Result):
         ]
         twins = sum(len(pair.first) for pair in found if pair.are_twins)
         note = (
-            f"{'At least ' * (not complete)}{sum(pair.pairs for pair in found):,} pairs are told "
-            f"apart by at most {FEW} signals in all time. {twins:,} vertices have a twin, with the "
-            "same neighbours."
+            f"Pairs that at most {FEW} signals ever tell apart: {'at least ' * (not complete)}"
+            f"{sum(pair.pairs for pair in found):,}. Vertices that have a twin: {twins:,}."
         )
         title = f"Pairs that can hardly be told apart ({self.evidence})"
         return Table(title, ("signals", "distance", "these", "against"), rows, [note])

@@ -5,6 +5,7 @@ import importlib
 import re
 import runpy
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,6 +27,7 @@ EXAMPLES = [
 @pytest.fixture(autouse=True)
 def elsewhere(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
 
 
 @pytest.mark.parametrize(
