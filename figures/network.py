@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..theory import Evidence
 from . import style
@@ -38,6 +38,8 @@ def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = N
         look = {"color": colour, "linestyle": dashes, "marker": "."}
         line(right, Series(label, known, sizes, values), **look)
     right.set_xscale("log")
+    right.set_xticks(sizes, [f"{n:,}" for n in sizes])
+    right.xaxis.set_minor_locator(NullLocator())
     right.set_ylim(bottom=0)
     style.label(right, f"Cost with {analysis.channel}", "number of candidates n", "rounds")
     return [style.legend(panel, 1) for panel in (left, right)]
