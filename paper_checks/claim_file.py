@@ -1,29 +1,22 @@
 """A user's claims, from a TOML file."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from ..numerics.files import read_text
+from ..numerics.toml_files import HEADER_KEYS, read_toml
 from ..theory import Evidence, InputError
 from ..theory.errors import quoted, unknown
 from ..theory.inputs import choice
 from .entry import Entry, Typed
 
-VERSION, MAX_MEGABYTES, MAX_CLAIMS = 1, 5, 2000
+MAX_MEGABYTES, MAX_CLAIMS = 5, 2000
 _SHARED = ("on", "channel", "as", "assume", "expect")
 
 
 def read_claims(path: Path) -> list[Entry]:
     """Keys above the first [[claim]] apply to every claim."""
-    try:
-        document = tomllib.loads(read_text(path, MAX_MEGABYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{quoted(path)} is not TOML: {error}") from None
-    shared = _keys(document, (*_SHARED, "version", "title", "claim"), f"in {quoted(path)}")
-    if (version := shared.pop("version", VERSION)) != VERSION:
-        raise InputError(f"{quoted(path)} has version {quoted(version)}, and this release reads 1")
-    shared.pop("title", None)
+    document = read_toml(path, MAX_MEGABYTES)
+    shared = _keys(document, (*_SHARED, *HEADER_KEYS, "claim"), f"in {quoted(path)}")
     claims = shared.pop("claim", [])
     claims = [claims] if isinstance(claims, dict) else claims
     if not (isinstance(claims, list) and 1 <= len(claims) <= MAX_CLAIMS):
