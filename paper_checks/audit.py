@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -17,10 +17,21 @@ from ..theory.errors import quoted, unknown
 from .entry import Entry, Typed
 from .verdict import WEAKEST_FIRST, Verdict
 
+
+class Paper(NamedTuple):
+    authors: str
+    modules: str
+    """Those that hold its ENTRIES, in the paper's order. They load on first use."""
+
+
 PAPERS = {
-    "sridhar-poor": ("Sridhar and Poor", ("sp_main", "sp_proofs")),
-    "matsuta-uyematsu": ("Matsuta and Uyematsu", ("mu",)),
-    "krishnamurthy": ("Krishnamurthy", ("krishnamurthy",)),
+    "sridhar-poor": Paper(
+        "Sridhar and Poor",
+        "sp_main_results sp_main_bayes sp_main_minimax sp_proofs_section_7_1 "
+        "sp_proofs_section_7_2 sp_proofs_section_8 sp_proofs_appendix_a sp_proofs_appendix_b",
+    ),
+    "matsuta-uyematsu": Paper("Matsuta and Uyematsu", "mu_results mu_proofs mu_appendices"),
+    "krishnamurthy": Paper("Krishnamurthy", "krishnamurthy"),
 }
 
 
@@ -61,15 +72,21 @@ class Finding:
             "statement": entry.correction.statement,
         }
         return {
-            **{"id": entry.id, "paper": self.paper, "label": entry.label},
-            **{"verdict": found.verdict, "defect": entry.defect, "recorded": entry.recorded},
-            **{"statement": entry.statement, "hypotheses": entry.hypotheses, "typed": self.typed},
-            **{"reason": found.reason, "witness": found.witness, "table": found.table},
-            **{
-                "reading": entry.reading,
-                "correction": correction,
-                "consequence": entry.consequence,
-            },
+            "id": entry.id,
+            "paper": self.paper,
+            "label": entry.label,
+            "verdict": found.verdict,
+            "defect": entry.defect,
+            "recorded": entry.recorded,
+            "statement": entry.statement,
+            "hypotheses": entry.hypotheses,
+            "typed": self.typed,
+            "reason": found.reason,
+            "witness": found.witness,
+            "table": found.table,
+            "reading": entry.reading,
+            "correction": correction,
+            "consequence": entry.consequence,
             "command": self.command,
         }
 
@@ -146,20 +163,14 @@ class Audit(Result):
     def _in_full(claim: Finding) -> list[Table]:
         entry = claim.entry
         parts = {
-            **{
-                "Statement": entry.statement,
-                "Hypotheses": entry.hypotheses,
-                "Defect": entry.defect,
-            },
-            **{
-                "Reading": entry.reading,
-                "Correction": entry.correction and entry.correction.statement,
-            },
+            "Statement": entry.statement,
+            "Hypotheses": entry.hypotheses,
+            "Defect": entry.defect,
+            "Reading": entry.reading,
+            "Correction": entry.correction and entry.correction.statement,
             "The correction is": claim.corrected is not None and claim.corrected.verdict,
-            **{
-                "Consequence": entry.consequence,
-                "Expected": not claim.as_recorded and entry.recorded,
-            },
+            "Consequence": entry.consequence,
+            "Expected": not claim.as_recorded and entry.recorded,
         }
         notes = [f"{name}: {text}" for name, text in parts.items() if text]
         return [Table(f"{title(claim.paper)}, {entry.label}", (), (), notes), *claim.found.tables()]
@@ -169,11 +180,12 @@ class Audit(Result):
 
 
 def title(source: str) -> str:
-    return PAPERS[source][0] if source in PAPERS else Path(source).name
+    return PAPERS[source].authors if source in PAPERS else Path(source).name
 
 
 def entries_of(paper: str) -> list[Entry]:
-    return [e for name in PAPERS[paper][1] for e in import_module(f".{name}", __package__).ENTRIES]
+    modules = (import_module(f".{name}", __package__) for name in PAPERS[paper].modules.split())
+    return [entry for module in modules for entry in module.ENTRIES]
 
 
 def check(

@@ -10,10 +10,12 @@ from flint import arb, fmpq
 
 from ..theory import Evidence
 from ..theory.social_conditions import assumptions, negative_minor
+from ..theory.social_examples import THREE_THRESHOLDS
 from ..theory.social_model import SocialModel, Vector, column, dot
 from ..theory.social_no_change import no_change_value
 from ..theory.social_regions import regions
-from .k_models import FIVE, NO_CHANGE, TRIPLE, Case, drawn, every, law
+from .cases import Case, survey
+from .k_models import FIVE, NO_CHANGE, drawn, law
 from .verdict import Verdict
 
 
@@ -24,9 +26,9 @@ def observation_sets(thorough: bool, least: int) -> Verdict:
             r.decisions.count(0) >= least,
             {"q from": r.low, "q to": r.high, "observations in the set": r.decisions.count(0)},
         )
-        for r in regions(TRIPLE)
+        for r in regions(THREE_THRESHOLDS)
     )
-    return every(cases, "the polytopes of the triple-threshold model")
+    return survey(cases, "the polytopes of the triple-threshold model")
 
 
 def matrix_count(thorough: bool, extra: int) -> Verdict:
@@ -36,7 +38,7 @@ def matrix_count(thorough: bool, extra: int) -> Verdict:
         for X in (2, 3)
         for model in drawn(100 if thorough else 12, X, Y)
     )
-    return every(cases, "every belief of seeded models with 2 decisions and up to 5 observations")
+    return survey(cases, "every belief of seeded models with 2 decisions and up to 5 observations")
 
 
 def sufficient_for_a3(thorough: bool, slack: int) -> Verdict:
@@ -50,13 +52,13 @@ def sufficient_for_a3(thorough: bool, slack: int) -> Verdict:
                     changed = model.changed(d=d, f=f)
                     yield bool(assumptions(changed)["A3"]), {"model": changed}
 
-    return every(cases(), "seeded models with 3 and 4 states that meet the condition")
+    return survey(cases(), "seeded models with 3 and 4 states that meet the condition")
 
 
 def two_states(thorough: bool, states: int) -> Verdict:
     found = ((assumptions(m), m) for m in drawn(1000 if thorough else 60, states))
     cases = ((bool(a["A2"] and a["A3"]), {"model": model}) for a, model in found)
-    return every(cases, f"seeded models with {states} states")
+    return survey(cases, f"seeded models with {states} states")
 
 
 def tridiagonal(thorough: bool, factor: int) -> Verdict:
@@ -71,17 +73,17 @@ def tridiagonal(thorough: bool, factor: int) -> Verdict:
             )
             yield claimed == (negative_minor(P) is None), {"matrix before its rows are scaled": P}
 
-    return every(cases(), "small tridiagonal matrices with rows in proportions of 0, 1 and 2")
+    return survey(cases(), "small tridiagonal matrices with rows in proportions of 0, 1 and 2")
 
 
 def submodular(thorough: bool, converse: bool) -> Verdict:
     def cases() -> Iterator[Case]:
         for a, b, c, d in product(range(5 if thorough else 3), repeat=4):
-            s = bool(assumptions(TRIPLE.changed(c=[[a, b], [c, d]]))["S"])
+            s = bool(assumptions(THREE_THRESHOLDS.changed(c=[[a, b], [c, d]]))["S"])
             falls = b - a >= d - c
             yield (s or not falls) if converse else (falls or not s), {"c": [[a, b], [c, d]]}
 
-    return every(cases(), "local costs that are small whole numbers")
+    return survey(cases(), "local costs that are small whole numbers")
 
 
 def always_stops(thorough: bool, p: str) -> Verdict:
@@ -89,7 +91,7 @@ def always_stops(thorough: bool, p: str) -> Verdict:
     cascade = next(r for r in regions(NO_CHANGE) if pi[1] in r).cascade
     value, stop = no_change_value(NO_CHANGE, pi), dot(NO_CHANGE.f, pi)
     where = {"p, a fixed point": p, "cost of never stopping": value, "cost of stopping": stop}
-    return every([(value == stop if cascade else None, where)], "cascades of the model with P = I")
+    return survey([(value == stop if cascade else None, where)], "cascades of the model with P = I")
 
 
 def fixed_state(thorough: bool, power: int) -> Verdict:
@@ -112,7 +114,7 @@ def fixed_state(thorough: bool, power: int) -> Verdict:
                     if a == b:
                         yield value == min(model.f[1] * p, never), {"p": p, "value": value}
 
-    return every(cases(), "exact values on the four ranges of two symmetric models with P = I")
+    return survey(cases(), "exact values on the four ranges of two symmetric models with P = I")
 
 
 def uniformly_close(thorough: bool, f: str) -> Verdict:

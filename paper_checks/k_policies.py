@@ -9,10 +9,12 @@ from ..numerics.social_report import small_change
 from ..numerics.social_solver import StoppingRule, stopping_rule
 from ..theory import Evidence
 from ..theory.social_conditions import assumptions, policy_conditions
+from ..theory.social_examples import THREE_STATES, THREE_THRESHOLDS
 from ..theory.social_model import SocialModel, dot
 from ..theory.social_regions import regions
+from .cases import Case, survey
 from .k_algebra import reduction
-from .k_models import PHASES, SINGLE, TRIPLE, Case, drawn, every, law
+from .k_models import SINGLE, drawn, law
 from .verdict import Verdict, weakest
 
 _SLACK = Fraction(1, 10**7)
@@ -26,18 +28,21 @@ def thresholds(thorough: bool, model: SocialModel, near: str) -> Verdict:
     for (lower, upper), text in zip(found, listed, strict=False):
         x, half = Fraction(text), Fraction(1, 2 * 10 ** len(text.partition(".")[2]))
         cases.append((x - half <= lower and upper <= x + half, {"claimed": text, "found": found}))
-    return every(cases, "guaranteed brackets, outside which the action is known at every p")
+    return survey(cases, "guaranteed brackets, outside which the action is known at every p")
 
 
 def triple_threshold(thorough: bool, three: str, five: str) -> Verdict:
     """V rises across the preimage of a polytope's edge, while a concave V with V(0) = 0 falls."""
-    jump = regions(TRIPLE)[1].high / TRIPLE.P[1][1]
-    at, past = (stopping_rule(TRIPLE, (1 - p, p)).value for p in (jump, jump + Fraction(1, 10**30)))
+    jump = regions(THREE_THRESHOLDS)[1].high / THREE_THRESHOLDS.P[1][1]
+    at, past = (
+        stopping_rule(THREE_THRESHOLDS, (1 - p, p)).value
+        for p in (jump, jump + Fraction(1, 10**30))
+    )
     step = (past.lower - at.upper > 0.1, {"p": jump, "value": at, "value at p + 1e-30": past})
     return weakest(
-        every([step], "the thresholds' brackets, and a rise of over 0.1 within 1e-30 of p"),
-        thresholds(thorough, TRIPLE, three),
-        thresholds(thorough, TRIPLE.changed(rho=0.99), five),
+        survey([step], "the thresholds' brackets, and a rise of over 0.1 within 1e-30 of p"),
+        thresholds(thorough, THREE_THRESHOLDS, three),
+        thresholds(thorough, THREE_THRESHOLDS.changed(rho=0.99), five),
     )
 
 
@@ -45,7 +50,7 @@ def costs_more(thorough: bool, margin: float) -> Verdict:
     """Where the classical policy stops, both costs are those of stopping, so they are equal."""
 
     def cases() -> Iterator[Case]:
-        for model in (TRIPLE, SINGLE, PHASES):
+        for model in (THREE_THRESHOLDS, SINGLE, THREE_STATES):
             for k in range(0, 21, 1 if thorough else 5):
                 pi = model.belief([1 - Fraction(k, 20), *[0] * (model.states - 2), Fraction(k, 20)])
                 own, classical = (stopping_rule(model, pi, classical=c) for c in (False, True))
@@ -55,20 +60,20 @@ def costs_more(thorough: bool, margin: float) -> Verdict:
                 else:
                     yield own.value.lower >= classical.value.upper + margin or None, where
 
-    return every(cases(), "guaranteed bounds at evenly spaced beliefs of three models")
+    return survey(cases(), "guaranteed bounds at evenly spaced beliefs of three models")
 
 
 def concave(thorough: bool, classical: bool) -> Verdict:
     def cases() -> Iterator[Case]:
         count = 200 if thorough else 40
-        for model in (TRIPLE, SINGLE):
+        for model in (THREE_THRESHOLDS, SINGLE):
             rule = stopping_rule(model, classical=classical, everywhere=True)
             yield len(rule.stop_intervals) == 1, {"stops on": rule.stop_intervals}
             values = [rule.value_at(Fraction(k, count)) for k in range(count + 1)]
             for k, (a, b, c) in enumerate(zip(values, values[1:], values[2:], strict=False), 1):
                 yield a.upper + c.upper <= 2 * b.lower + _SLACK, {"p": Fraction(k, count)}
 
-    return every(cases(), "two stopping sets, and second differences on a grid to within 1e-7")
+    return survey(cases(), "two stopping sets, and second differences on a grid to within 1e-7")
 
 
 def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
@@ -80,7 +85,7 @@ def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
             sure = factor * model.d / (model.d + model.f[1])
             yield reach.lower == 0 and reach.upper >= sure, {"model": model, "stops on": reach}
 
-    return every(cases(), "seeded models, which stop wherever d pi(1) >= f'pi")
+    return survey(cases(), "seeded models, which stop wherever d pi(1) >= f'pi")
 
 
 def pointwise_close(thorough: bool, constant: int) -> Verdict:
@@ -90,7 +95,7 @@ def pointwise_close(thorough: bool, constant: int) -> Verdict:
         for p in (Fraction(7, 10), Fraction(9, 10))
         for eps, slope in small_change(SINGLE, (1 - p, p), chances).slopes.items()
     )
-    return every(cases, f"the difference is at most {constant} eps at p = 0.7 and 0.9")
+    return survey(cases, f"the difference is at most {constant} eps at p = 0.7 and 0.9")
 
 
 def myopic(thorough: bool, condition: str) -> Verdict:
@@ -104,13 +109,13 @@ def myopic(thorough: bool, condition: str) -> Verdict:
                 holds = len(brackets) == 1 and brackets[0].lower <= edge <= brackets[0].upper
                 yield holds, {"model": model, "myopic threshold": edge, "found": brackets}
 
-    return every(cases(), "the guaranteed thresholds of two-state models that meet the condition")
+    return survey(cases(), "the guaranteed thresholds of two-state models that meet the condition")
 
 
 def no_switching_curve(thorough: bool, near: str) -> Verdict:
-    if not all(assumptions(PHASES).values()):
+    if not all(assumptions(THREE_STATES).values()):
         return Verdict(Evidence.UNDECIDED, "the example does not meet the four assumptions")
-    return thresholds(thorough, PHASES, near)
+    return thresholds(thorough, THREE_STATES, near)
 
 
 def structure(thorough: bool, last: Fraction) -> Verdict:
@@ -125,8 +130,8 @@ def structure(thorough: bool, last: Fraction) -> Verdict:
     def cases() -> Iterator[Case]:
         rng = random.Random(0)
         for model in (
-            PHASES,
-            PHASES.changed(c=[[0, 500], [1, 0]]),
+            THREE_STATES,
+            THREE_STATES.changed(c=[[0, 500], [1, 0]]),
             *drawn(30 if thorough else 4, 3),
         ):
             yield reduction(model, rng)
@@ -141,4 +146,4 @@ def structure(thorough: bool, last: Fraction) -> Verdict:
             forms = [slopes[0], dot(slopes, start), slopes[-1]]
             yield all(a <= b for a, b in pairwise(forms)), {"slopes": slopes, "belief": start}
 
-    return every(cases(), "seeded three-state models and four-state linear policies")
+    return survey(cases(), "seeded three-state models and four-state linear policies")

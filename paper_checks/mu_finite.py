@@ -8,7 +8,7 @@ from flint import fmpq
 
 from . import mu_model as model
 from . import mu_printed as printed
-from .mu_judge import Case, at_most, equal, listed
+from .cases import Sides, all_at_most, all_equal, listed
 from .verdict import Verdict
 
 _DEGREES = (3, 4, 5, 7, 12, 1000)
@@ -26,7 +26,7 @@ def _mass(degree: int, n: int, d: int, event: Callable[[int, int], bool]) -> fmp
 
 
 def centre_rule(thorough: bool, tie: fmpq) -> Verdict:
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree, n in model.small_outbreaks(thorough):
             seen = set()
             for infected in model.snapshots(degree, n):
@@ -39,13 +39,15 @@ def centre_rule(thorough: bool, tie: fmpq) -> Verdict:
                 where = {"degree": degree, "n": n, "largest branch": largest}
                 yield where, fmpq(1, rivals) if rivals else fmpq(0), claimed
 
-    return equal(cases(), f"likelihoods summed over infection orders, {model.enumerated(thorough)}")
+    return all_equal(
+        cases(), f"likelihoods summed over infection orders, {model.enumerated(thorough)}"
+    )
 
 
 def local_centres(thorough: bool, share: fmpq) -> Verdict:
     """Each property concerns one neighbour at a time, so single neighbours cover every subset."""
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree, n in model.small_outbreaks(thorough):
             failures = 0
             for infected in model.snapshots(degree, n):
@@ -60,7 +62,7 @@ def local_centres(thorough: bool, share: fmpq) -> Verdict:
                         failures += small and any(likelihood[u] >= own for u in behind - {w})
             yield {"degree": degree, "n": n, "quantity": "violations"}, failures, 0
 
-    return equal(cases(), f"violations counted at each edge of {model.enumerated(thorough)}")
+    return all_equal(cases(), f"violations counted at each edge of {model.enumerated(thorough)}")
 
 
 def law_by_largest_branch(thorough: bool, tie: fmpq) -> Verdict:
@@ -77,12 +79,12 @@ def law_by_largest_branch(thorough: bool, tie: fmpq) -> Verdict:
         )
         for degree, n, d in _marked(thorough)
     )
-    return equal(cases, model.enumerated(thorough))
+    return all_equal(cases, model.enumerated(thorough))
 
 
 def range_of_times(thorough: bool, beyond: int) -> Verdict:
-    def both(degree: int, n: int, d: int) -> Iterator[Case]:
-        def case(name: str, event: Callable[[int], bool], last: int) -> Case:
+    def both(degree: int, n: int, d: int) -> Iterator[Sides]:
+        def case(name: str, event: Callable[[int], bool], last: int) -> Sides:
             whole = _mass(degree, n, d, lambda _, largest: event(largest))
             part = _mass(degree, n, d, lambda k, largest: event(largest) and d < k <= last)
             return {"degree": degree, "n": n, "d": d, "largest branch": name}, whole, part
@@ -90,7 +92,7 @@ def range_of_times(thorough: bool, beyond: int) -> Verdict:
         yield case("below n/2", lambda largest: 2 * largest < n, (n + 1) // 2 + beyond)
         yield case("n/2", lambda largest: 2 * largest == n, n // 2 + 1 + beyond)
 
-    return equal(
+    return all_equal(
         (c for where in _marked(thorough) for c in both(*where)), model.enumerated(thorough)
     )
 
@@ -105,7 +107,7 @@ def next_infection(thorough: bool, lag: int) -> Verdict:
         for degree, n in model.small_outbreaks(thorough)
         for size in {len(set(model.boundary(degree, each))) for each in model.snapshots(degree, n)}
     )
-    return equal(cases, f"the boundary of {model.enumerated(thorough)}")
+    return all_equal(cases, f"the boundary of {model.enumerated(thorough)}")
 
 
 def arrival_by_paths(thorough: bool, lag: int) -> Verdict:
@@ -122,7 +124,7 @@ def arrival_by_paths(thorough: bool, lag: int) -> Verdict:
         )
         for degree, k, d in _marked(thorough)
     )
-    return equal(cases, model.enumerated(thorough))
+    return all_equal(cases, model.enumerated(thorough))
 
 
 def arrival_formula(
@@ -133,7 +135,7 @@ def arrival_formula(
 ) -> Verdict:
     last = 70 if thorough else 30
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         listed_up_to = model.largest_sizes(thorough)
         for degree in degrees:
             for k in range(2, last + 1):
@@ -147,7 +149,7 @@ def arrival_formula(
                     )
 
     scope = f"degree {listed(degrees)} and k up to {last}, by enumeration and then by recursion"
-    return equal(cases(), scope)
+    return all_equal(cases(), scope)
 
 
 def branch_formula(
@@ -157,7 +159,7 @@ def branch_formula(
 ) -> Verdict:
     """`formula(degree, k, x)` is the law of the branches x of the k-th infected vertex."""
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree, n, d in _marked(thorough):
             if only_cubic and degree != 3:
                 continue
@@ -169,14 +171,14 @@ def branch_formula(
                     yield where, law.get((k, x), fmpq(0)) / arrives, formula(degree, k, x)
 
     cubic = f"every outbreak with n up to {model.largest_sizes(thorough)[3]}"
-    return equal(cases(), cubic if only_cubic else model.enumerated(thorough))
+    return all_equal(cases(), cubic if only_cubic else model.enumerated(thorough))
 
 
 def urn_formula(thorough: bool, extra: int) -> Verdict:
     """(9) against the urn drawn ball by ball. (10) ties that urn to the tree."""
     last = 7 if thorough else 5
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree in (3, 4, 5):
             for k in (1, 2, 3, 50):
                 balls = [1] * (degree - 1) + [(k - 1) * (degree - 2) + 1]
@@ -192,7 +194,9 @@ def urn_formula(thorough: bool, extra: int) -> Verdict:
                             after[key] = after.get(key, fmpq(0)) + chance * count / sum(now)
                     law = after
 
-    return equal(cases(), f"degree 3, 4, 5; k = 1, 2, 3, 50; every outcome of up to {last} draws")
+    return all_equal(
+        cases(), f"degree 3, 4, 5; k = 1, 2, 3, 50; every outcome of up to {last} draws"
+    )
 
 
 def branches_from_urn(thorough: bool, head_start: int) -> Verdict:
@@ -221,7 +225,7 @@ def cubic_law(thorough: bool, formula: Callable[[int, int], fmpq], first: int) -
         for d in range(1, n + 1)
     )
     scope = f"every d, by enumeration up to n = {small} and the toolkit's law up to n = {last}"
-    return equal(cases, scope)
+    return all_equal(cases, scope)
 
 
 def union_bound(degree: int, n: int, d: int, *, strict: bool, less: int = 1) -> fmpq:
@@ -237,7 +241,7 @@ def union_bound(degree: int, n: int, d: int, *, strict: bool, less: int = 1) -> 
 def finite_bound(thorough: bool, lower: bool, less: int) -> Verdict:
     last = 36 if thorough else 20
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree in _DEGREES:
             for n in range(2, last + 1):
                 for d in range(1, n):
@@ -246,7 +250,7 @@ def finite_bound(thorough: bool, lower: bool, less: int) -> Verdict:
                     where = {"degree": degree, "n": n, "d": d}
                     yield (where, bound, true) if lower else (where, true, bound)
 
-    return at_most(cases(), f"degree {listed(_DEGREES)}, n up to {last} and every d < n")
+    return all_at_most(cases(), f"degree {listed(_DEGREES)}, n up to {last} and every d < n")
 
 
 def _waiting(degree: int, n: int, earlier: model.Times, until: int) -> fmpq:
@@ -259,7 +263,7 @@ def _waiting(degree: int, n: int, earlier: model.Times, until: int) -> fmpq:
 def path_factor(thorough: bool, factor: str, lag: int) -> Verdict:
     """Appendix A: the "whole" factor (21), one "miss" (22), or the "hit" (23)."""
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree, n in model.largest_sizes(thorough).items():
             for earlier in model.marked_times(degree, n):
                 previous = earlier[-1] if earlier else 1
@@ -275,7 +279,7 @@ def path_factor(thorough: bool, factor: str, lag: int) -> Verdict:
                     }[factor]
                     yield {"degree": degree, "earlier": list(earlier), "step": time}, true, claimed
 
-    return equal(cases(), model.enumerated(thorough))
+    return all_equal(cases(), model.enumerated(thorough))
 
 
 def _compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:

@@ -11,8 +11,8 @@ from flint import arb, fmpq, fmpq_poly
 from ..theory import Evidence, urns
 from . import mu_model as model
 from . import mu_printed as printed
+from .cases import Sides, all_at_most, all_equal, closing_in, listed, precise
 from .mu_finite import union_bound
-from .mu_judge import Case, at_most, closing_in, equal, listed, precise
 from .verdict import Verdict, weakest
 
 _TERMS = 160
@@ -34,7 +34,7 @@ def correct_detection(thorough: bool, less: int) -> Verdict:
         ({"degree": k}, model.enclosed_law(k, None, 0)[0], printed.correct_detection(k, less=less))
         for k in (*range(3, last + 1), 10**3, 10**6)
     )
-    found = equal(cases, f"the toolkit's limit law at degrees 3 to {last}, 1000 and 1000000")
+    found = all_equal(cases, f"the toolkit's limit law at degrees 3 to {last}, 1000 and 1000000")
     sizes = (10, 1000, 10**6)
     rows = [
         (
@@ -57,7 +57,7 @@ def large_degree(thorough: bool, logarithm_of: fmpq) -> Verdict:
         "degree",
     )
     rounding = ({"limit": str(limit)}, abs(limit - fmpq(307, 1000)), fmpq(1, 2000))
-    return weakest(approach, at_most([rounding], "the limit rounds to 0.307"))
+    return weakest(approach, all_at_most([rounding], "the limit rounds to 0.307"))
 
 
 @precise
@@ -81,8 +81,8 @@ def cubic_limit(thorough: bool, constant: fmpq, cumulative: bool = False) -> Ver
         for d in range(first, _DEPTH + 1)
     )
     return weakest(
-        equal(exact, f"the toolkit's limit law as a polynomial in log 2, for d up to {last}"),
-        equal(enclosed, f"the toolkit's series for the limit law, for d up to {_DEPTH}"),
+        all_equal(exact, f"the toolkit's limit law as a polynomial in log 2, for d up to {last}"),
+        all_equal(enclosed, f"the toolkit's series for the limit law, for d up to {_DEPTH}"),
     )
 
 
@@ -90,7 +90,7 @@ def cubic_limit(thorough: bool, constant: fmpq, cumulative: bool = False) -> Ver
 def truncation_error(thorough: bool, power: int, cumulative: bool = False) -> Verdict:
     degrees, last = _degrees(thorough), 100 if thorough else 60
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         for degree in degrees:
             # At d = 0 the corollary is the equality of Theorem 1, which balls cannot order.
             for d in range(1, _DEPTH + 1):
@@ -102,7 +102,7 @@ def truncation_error(thorough: bool, power: int, cumulative: bool = False) -> Ve
                     yield where, error, (d if cumulative else 1) * printed.epsilon(m, power=power)
 
     scope = f"degree {listed(degrees)}; 1 <= d <= {_DEPTH}; d < m <= {last}"
-    found = at_most(cases(), scope + ("; d = 0 is Theorem 1" if cumulative else ""))
+    found = all_at_most(cases(), scope + ("; d = 0 is Theorem 1" if cumulative else ""))
     return weakest(found, correct_detection(thorough, 1)) if cumulative else found
 
 
@@ -110,7 +110,7 @@ def truncation_error(thorough: bool, power: int, cumulative: bool = False) -> Ve
 def degree_6_caption(thorough: bool, thousandths: int) -> Verdict:
     total = sum(printed.g(6, l, 40) for l in range(4))
     case = ({"sum": f"{float(total):.6f}"}, abs(total - fmpq(thousandths, 1000)), fmpq(1, 2000))
-    found = at_most([case], f"the sum is {float(total):.6f}")
+    found = all_at_most([case], f"the sum is {float(total):.6f}")
     # This one case is the whole claim.
     return replace(found, verdict=Evidence.PROVED) if found.verdict is Evidence.VERIFIED else found
 
@@ -125,7 +125,7 @@ def cubic_series(thorough: bool, offset: int) -> Verdict:
     cases = (
         ({"d": d}, model.enclosed_law(3, None, last)[d], claimed(d)) for d in range(1, last + 1)
     )
-    return equal(cases, f"the toolkit's limit law for d up to {last}")
+    return all_equal(cases, f"the toolkit's limit law for d up to {last}")
 
 
 def cubic_terms(thorough: bool, offset: int) -> Verdict:
@@ -137,7 +137,7 @@ def cubic_terms(thorough: bool, offset: int) -> Verdict:
             total -= 2 * (1 - model.branch_is_small(3, n, k, to_source=False, strict=strict))
         return total / 2
 
-    def cases(n: int) -> Iterator[Case]:
+    def cases(n: int) -> Iterator[Sides]:
         for k in range(2, 6):
             for d in range(1, k):
                 term = model.arrival(3, d, k) * centre(n, k)
@@ -154,7 +154,7 @@ def _urn_sizes(thorough: bool) -> tuple[int, ...]:
 def branch_limit(thorough: bool, to_source: bool, strict: tuple[bool, ...], lag: int) -> Verdict:
     degrees, times = (3, 4, 12), (2, 3, 5)
 
-    def cases(n: int) -> Iterator[Case]:
+    def cases(n: int) -> Iterator[Sides]:
         for degree in degrees:
             for k in times:
                 source, away = (
@@ -186,11 +186,13 @@ def general_series(thorough: bool, less: int) -> Verdict:
         for degree in degrees
         for d in range(1, _DEPTH + 1)
     )
-    return equal(cases, f"the toolkit's limit law at degree {listed(degrees)}; d up to {_DEPTH}")
+    return all_equal(
+        cases, f"the toolkit's limit law at degree {listed(degrees)}; d up to {_DEPTH}"
+    )
 
 
 def bound_limit(thorough: bool, lower: bool, less: int) -> Verdict:
-    def cases(n: int) -> Iterator[Case]:
+    def cases(n: int) -> Iterator[Sides]:
         for degree in (3, 4, 10):
             for d in (1, 2, 3):
                 bound = printed.sphere(degree, d) * union_bound(degree, n, d, strict=lower)
@@ -211,13 +213,13 @@ def beta_bound(thorough: bool, factor: fmpq) -> Verdict:
         for degree in degrees
         for l in range(1, _TERMS + 1)
     )
-    return at_most(cases, f"degree {listed(degrees)}; l up to {_TERMS}")
+    return all_at_most(cases, f"degree {listed(degrees)}; l up to {_TERMS}")
 
 
 def urn_limit(thorough: bool, count_balls: bool, extra: int) -> Verdict:
     settings = ((1, 1, 1), (1, 2, 1), (1, 3, 2), (7, 4, 3))
 
-    def cases(n: int) -> Iterator[Case]:
+    def cases(n: int) -> Iterator[Sides]:
         for b1, b2, m in settings:
             for tenths in range(1, 10):
                 x = fmpq(tenths, 10)
@@ -253,14 +255,16 @@ def majorant(thorough: bool, sign: int) -> Verdict:
         for k in range(last + 1)
         for l in range(last + 1)
     )
-    return equal(cases, f"the coefficients of u^l z^k in the majorant, for k and l up to {last}")
+    return all_equal(
+        cases, f"the coefficients of u^l z^k in the majorant, for k and l up to {last}"
+    )
 
 
 def generating_function(thorough: bool, constant: int) -> Verdict:
     last = 80 if thorough else 35
     powers, z = _log_powers(1, last), fmpq_poly([0, 1])
 
-    def cases() -> Iterator[Case]:
+    def cases() -> Iterator[Sides]:
         partial = fmpq_poly([0])
         for l in range(last + 1):
             partial += (-1) ** l * powers[l]
@@ -269,7 +273,7 @@ def generating_function(thorough: bool, constant: int) -> Verdict:
                 true = fmpq((k - 1) * printed.stirling(k - 1, l), factorial(k))
                 yield {"k": k, "l": l}, true, closed[k]
 
-    return equal(cases(), f"the coefficients of z^k, for k and l up to {last}")
+    return all_equal(cases(), f"the coefficients of z^k, for k and l up to {last}")
 
 
 def series_at_half(thorough: bool, logarithm_of: int) -> Verdict:
@@ -285,7 +289,7 @@ def series_at_half(thorough: bool, logarithm_of: int) -> Verdict:
         ({"l": l}, true(l), printed.stirling_series(l, arb(logarithm_of).log()))
         for l in range(1, last + 1)
     )
-    return equal(cases, f"l up to {last}, with a bound on the remainder of the series")
+    return all_equal(cases, f"l up to {last}, with a bound on the remainder of the series")
 
 
 def _zeta_by_subsets(k: int, d: int, x: int) -> fmpq:
@@ -300,4 +304,4 @@ def zeta_shift(thorough: bool, step: int) -> Verdict:
         for k in range(1, last + 1)
         for d in range(1, k + 1)
     )
-    return equal(cases, f"every sum written out, for 1 <= d <= k <= {last}")
+    return all_equal(cases, f"every sum written out, for 1 <= d <= k <= {last}")

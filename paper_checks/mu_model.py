@@ -11,7 +11,7 @@ from functools import cache
 from flint import arb, fmpq, fmpz_poly
 
 from ..theory import urns
-from .mu_judge import precise
+from .cases import precise
 
 Vertex = tuple[int, ...]
 Infected = frozenset[Vertex]

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-from .mu_judge import precise
+from .cases import precise
 
 HALF = fmpq(1, 2)
 

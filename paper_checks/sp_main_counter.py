@@ -19,10 +19,10 @@ from .sp_main_rules import Setting
 from .sp_main_values import (
     GAUSSIAN,
     TESTING,
-    at_least,
-    at_most,
     channel,
     evaluate,
+    rounded_down,
+    rounded_up,
     topology,
     whole_above,
 )
@@ -51,7 +51,9 @@ def heavy_tailed_channel(thorough: bool, value: str, limit: str) -> Verdict:
     # Past time m + 2, t - j takes each value from 0 at most three times.
     failures = sum((arb(-(2**i)).exp() for i in range(8)), 2 * arb(-(2**8)).exp())
     excess = whole_above(2 + 9 * failures + 0.001) + (value == "bayes")
-    rows = [(f"4^{m}", m + excess, 2 * m, at_most(fmpq(m + excess, 2 * m))) for m in (10, 50, 1000)]
+    rows = [
+        (f"4^{m}", m + excess, 2 * m, rounded_up(fmpq(m + excess, 2 * m))) for m in (10, 50, 1000)
+    ]
     table = [("log n", f"{value} value at most", "log log n / log 2", "ratio at most"), *rows]
     m = sp.Symbol("m", positive=True)
     ratio = sp.limit((m + excess) * sp.log(2) / (m * sp.log(4)).expand(), m, sp.oo).simplify()
@@ -142,7 +144,7 @@ def tree_with_ray(thorough: bool, order: str) -> Verdict:
     for radius in (10**5, 10**7, 10**9):
         # The end of the ray has f_v(t) = (t + 1)^2 up to t = r.
         largest = isqrt(whole_above(radius * arb(2).log()) - 1)
-        rows.append((radius, at_most(enclose(time, {r: arb(radius)})), largest))
+        rows.append((radius, rounded_up(enclose(time, {r: arb(radius)})), largest))
     table = [("r", "minimax value at most", "largest F_v(log n) at least"), *rows]
     claimed = parse(order)
     claimed = claimed.xreplace(dict.fromkeys(claimed.free_symbols, r * sp.log(2)))
@@ -175,8 +177,8 @@ def decay_on_a_short_line(thorough: bool, signals: str, decay: str) -> Verdict:
             return Verdict(Evidence.UNDECIDED, "our bound on the chance does not pass the claim")
         witness = {
             **{"on": case[0], "channel": case[1], "n": n, "source": "the centre", "t": t},
-            "chance at least": at_least(chance, 9),
-            "claimed at most": at_most(allowed, 9),
+            "chance at least": rounded_down(chance, 9),
+            "claimed at most": rounded_up(allowed, 9),
         }
     return Verdict(Evidence.REFUTED, "the posterior error is very likely still 1 or more", witness)
 
@@ -230,11 +232,13 @@ def noise_multiplies_time(thorough: bool, factor: str) -> Verdict:
             upper += sum((many * _short_of(noisy_level, 2, m) for many, m in rivals), arb(0)).min(1)
             stopped += 1 - _short_of(level, 1, graph.f1(t))
             lower += (1 - stopped).max(0)
-        rows.append((f"9^{level}", at_least(lower), at_most(upper), at_most(upper / lower)))
+        rows.append(
+            (f"9^{level}", rounded_down(lower), rounded_up(upper), rounded_up(upper / lower))
+        )
         worst = worst.max(upper / lower)
     header = ("n^2/alpha up to", "E T at 0.1, at least", "E T at 0.2, at most", "ratio at most")
     if not worst < evaluate(factor):
         return Verdict(Evidence.UNDECIDED, "our bounds allow that factor", table=[header, *rows])
-    witness = {"on": "tree:3", "ratio of mean times at most": at_most(worst, 3)}
+    witness = {"on": "tree:3", "ratio of mean times at most": rounded_up(worst, 3)}
     reason = "the ratio is smaller for every n from 100 to 16,383 and every alpha from 1e-10 to 1"
     return Verdict(Evidence.REFUTED, reason, witness, [header, *rows])

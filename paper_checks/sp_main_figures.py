@@ -6,7 +6,7 @@ from itertools import product
 from math import sqrt
 from typing import Any
 
-from .sp_main_values import at_least, at_most, support
+from .sp_main_values import rounded_down, rounded_up, support
 from .verdict import Verdict
 
 _Z = 3.3
@@ -41,7 +41,7 @@ def _gap(first: Any, second: Any, key: str, factor: float = 1) -> tuple[float, f
     a, b = (getattr(run, f"mean_{key}") for run in (first, second))
     # Runs with one seed are not independent, and the sum of the errors holds whatever they share.
     margin = _Z * (getattr(first, f"se_{key}") + factor * getattr(second, f"se_{key}"))
-    return at_least(a - factor * b - margin, 3), at_most(a - factor * b + margin, 3)
+    return rounded_down(a - factor * b - margin, 3), rounded_up(a - factor * b + margin, 3)
 
 
 def flat_curves(thorough: bool, rounds: float) -> Verdict:

@@ -15,11 +15,11 @@ from ..theory.balls import enclose
 from .sp_main_values import (
     GAUSSIAN,
     Case,
-    at_least,
-    at_most,
     cases,
     channel,
     evaluate,
+    rounded_down,
+    rounded_up,
     settles,
     support,
     topology,
@@ -123,7 +123,7 @@ def _cases(family: str, thorough: bool) -> list[Case]:
 def error_stays_large(thorough: bool, family: str, signals: str, error: str) -> Verdict:
     def figures(at: Setting) -> tuple[int, float]:
         t = at.time_for(signals)
-        return t, at_most(at.early_success(t, at.value(error)).log_base(10))
+        return t, rounded_up(at.early_success(t, at.value(error)).log_base(10))
 
     blocks = _blocks(_cases(family, thorough), (100, 1000, 10**4), figures)
     holds = all(b[4] < 5 * a[4] < 0 for rows in blocks for a, b in pairwise(rows))
@@ -138,7 +138,7 @@ def error_decays(thorough: bool, signals: str, decay: str, weak_line: int | None
         t, b = at.time_for(signals), at.value(decay)
         chance = at.bayes_running(t) * (b * t / 2).exp()
         holds = chance <= (-b * t).exp() and 2 * at.rate >= 3 * b
-        return t, at_most(chance.log()), at_least(-b * t), holds
+        return t, rounded_up(chance.log()), rounded_down(-b * t), holds
 
     sizes = (3, 10, 100, *(10**3, 10**6) * thorough)
     blocks = _blocks(_cases("both", thorough), sizes, figures)
@@ -153,7 +153,7 @@ def error_decays(thorough: bool, signals: str, decay: str, weak_line: int | None
 
 def bayes_rule_cost(thorough: bool, signals: str) -> Verdict:
     def figures(at: Setting) -> tuple[float]:
-        return (at_most((1 + at.mean_time(at.bayes_running)) / at.time_for(signals)),)
+        return (rounded_up((1 + at.mean_time(at.bayes_running)) / at.time_for(signals)),)
 
     blocks = _blocks(_cases("both", thorough), _DIGITS, figures)
     finding = f"a bound on the rule's cost is below F({signals}) at the largest n of each case"
@@ -180,7 +180,7 @@ def time_cost_between(
             half = (at.rate / 2).exp()
             t = _first(lambda t: t > 0 and at.bayes_running(t) < 0.001 and h(t + 1) < half * h(t))
             upper = 1 + h(t) * (1 + at.bayes_running(t) * half / (1 - 1 / half))
-            return at_least(lower), at_most(upper / h(at.time_for(late)))
+            return rounded_down(lower), rounded_up(upper / h(at.time_for(late)))
 
         blocks = _blocks(_cases("both", thorough), [10**15], figures)
         rows += [(*row, cost) for row in _rows(blocks)]
@@ -197,7 +197,7 @@ def _uniform_msprt_time(at: Setting) -> arb:
 
 def uniform_msprt_on_trees(thorough: bool, scale: str) -> Verdict:
     def figures(at: Setting) -> tuple[float]:
-        return (at_most(_uniform_msprt_time(at) / at.value(scale)),)
+        return (rounded_up(_uniform_msprt_time(at) / at.value(scale)),)
 
     blocks = _blocks(cases("tree", thorough), (10, 10**4, 10**15, 10**60), figures)
     holds = all(rows[-1][3] < 1.03 for rows in blocks)
@@ -212,7 +212,9 @@ def uniform_msprt_on_lattices(thorough: bool, scale: str) -> Verdict:
         t = at.graph.F1(whole_above((threshold.log() - 10) / growth)) - 1
         stopped = ((growth * at.graph.f1.integer_at(t)).exp() + at.n) / threshold
         unit = at.value(scale)
-        return at_least((t + 1) * (1 - stopped) / unit), at_most(_uniform_msprt_time(at) / unit)
+        return rounded_down((t + 1) * (1 - stopped) / unit), rounded_up(
+            _uniform_msprt_time(at) / unit
+        )
 
     blocks = _blocks(_cases("lattice", thorough), _DIGITS, figures)
     finding = f"bounds on the mean time over {scale} move by under 10% from log10 n = 1e6 to 1e9"
@@ -230,7 +232,7 @@ def level_msprt(thorough: bool, radius: str, scale: str) -> Verdict:
         def running(t: int) -> arb:
             return at.rivals(t, lambda _: near) + at.rivals(t, lambda _: far, beyond=whole)
 
-        return (at_most(at.mean_time(running) / at.value(scale)),)
+        return (rounded_up(at.mean_time(running) / at.value(scale)),)
 
     blocks = _blocks(_cases("lattice", thorough), (10**3, 10**9, 10**15), figures)
     holds = all(rows[-1][3] < 1.1 * rows[-2][3] for rows in blocks)

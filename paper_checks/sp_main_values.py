@@ -60,12 +60,12 @@ def whole_above(x: arb) -> int:
     return int(x.upper().ceil().upper().fmpz())
 
 
-def at_least(x: Any, digits: int = 6) -> float:
+def rounded_down(x: Any, digits: int = 6) -> float:
     """Rounded down, so that a lower bound in a table is still one."""
     return _rounded(arb(x).lower(), Context(digits, ROUND_FLOOR))
 
 
-def at_most(x: Any, digits: int = 6) -> float:
+def rounded_up(x: Any, digits: int = 6) -> float:
     return _rounded(arb(x).upper(), Context(digits, ROUND_CEILING))
 
 
@@ -119,7 +119,7 @@ def _ratios(
     rows = []
     for log_n in sizes:
         (low, high), unit = bracket(case, value, log_n, alpha), float(scale(log_n))
-        rows.append((*case, log_n, at_least(low / unit), at_most(high / unit)))
+        rows.append((*case, log_n, rounded_down(low / unit), rounded_up(high / unit)))
     return rows
 
 
@@ -221,7 +221,7 @@ def initial_error(thorough: bool, tree: str, lattice: str) -> Verdict:
             unit = evaluate(lattice if isinstance(graph, Lattice) else tree, case, n=n)
             prior = arb(graph.ball_distance_sum(1)(radius)) / n
             # One test for each candidate moves no posterior weight by more than a factor 9 * 9.
-            ends = (at_least(prior / 81 / unit), at_most(2 * radius / unit))
+            ends = (rounded_down(prior / 81 / unit), rounded_up(2 * radius / unit))
             rows.append((case[0], TESTING, radius, *ends))
         blocks.append(rows)
     table = _table(blocks)

@@ -7,7 +7,7 @@ _TREE = r"A $k$-regular tree with $k \geq 3$."
 _LATTICE = "The lattice of dimension $l$."
 
 
-APPENDIX_A = [
+ENTRIES = [
     Entry(
         "sp-lemma-A.1",
         "Lemma A.1",

@@ -10,7 +10,7 @@ _TREE = "A $k$-regular tree, $V_n$ as in Assumption 3.4, and large $n$."
 _LATTICE = "The lattice of dimension $l$, and $V_n$ as in Assumption 3.4."
 
 
-APPENDIX_B = [
+ENTRIES = [
     Entry(
         "sp-lemma-B.1",
         "Lemma B.1",

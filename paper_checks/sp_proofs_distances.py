@@ -10,22 +10,18 @@ from typing import Any
 from flint import arb, ctx, fmpq, fmpz
 
 from ..theory import Evidence
-from .sp_proofs_cases import (
+from .cases import Case, at_most, equal, plain, surveyed
+from .sp_graphs import (
     SMALL_GRAPHS,
-    Case,
     Graph,
-    at_most,
     ball,
-    equal,
     f,
     f1,
     f_vu,
     lattice,
-    plain,
     separations,
     small_graphs,
     sources,
-    surveyed,
     tree,
 )
 from .verdict import Verdict

@@ -9,19 +9,8 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from .sp_proofs_cases import (
-    Case,
-    Graph,
-    at_most,
-    ball,
-    equal,
-    f,
-    f_vu,
-    lattice,
-    separation,
-    surveyed,
-    tree,
-)
+from .cases import Case, at_most, equal, surveyed
+from .sp_graphs import Graph, ball, f, f_vu, lattice, separation, tree
 
 Law = tuple[fmpq, ...]
 

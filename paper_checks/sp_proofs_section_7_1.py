@@ -15,7 +15,7 @@ _MOMENTS = (
 _CHANNELS = ("gaussian:0,mu", "testing:0.5,0.1", "poisson:1,3")
 
 
-SECTION_7_1 = [
+ENTRIES = [
     Entry(
         "sp-eq-7.3",
         "(7.3)",

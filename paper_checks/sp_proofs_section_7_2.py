@@ -15,7 +15,7 @@ _LATTICES = ("lattice:1", "lattice:2", "lattice:3", "lattice:4")
 _TREE = r"A $k$-regular tree, large $n$, and finite $\lambda$."
 
 
-SECTIONS_7_2_AND_7_3 = [
+ENTRIES = [
     Entry(
         "sp-eq-7.17",
         "(7.17)",

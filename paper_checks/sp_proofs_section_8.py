@@ -6,7 +6,7 @@ from . import sp_proofs_distances as distances
 from . import sp_proofs_posterior as posterior
 from . import sp_proofs_tails as tails
 from .entry import Computed, Correction, Entry, Typed
-from .sp_proofs_cases import f
+from .sp_graphs import f
 
 _MOMENTS = (
     r"A regular tree or a lattice, and distinct $Q_0$ and $Q_1$ with finite $\lambda$ and $D$."
@@ -19,7 +19,7 @@ _UNIFORM = r"A regular tree, uniform weights, finite $D$ and $\alpha \leq n$."
 _LEVELS = r"A lattice, $K$-level weights, finite $D$ and $\alpha \leq K \leq n$."
 
 
-SECTION_8 = [
+ENTRIES = [
     Entry(
         "sp-eq-8.1",
         "(8.1)",

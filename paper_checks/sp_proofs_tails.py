@@ -12,11 +12,10 @@ from flint import arb, fmpq
 from ..numerics.spellings import as_channel
 from ..theory import Channel, Lattice
 from ..theory.balls import enclose
-from .sp_proofs_cases import (
+from .cases import Case, at_most, surveyed
+from .sp_graphs import (
     SMALL_GRAPHS,
-    Case,
     Graph,
-    at_most,
     ball,
     f,
     f1,
@@ -25,7 +24,6 @@ from .sp_proofs_cases import (
     separation,
     small_graphs,
     sources,
-    surveyed,
     tree,
 )
 
