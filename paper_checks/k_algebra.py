@@ -117,7 +117,7 @@ def fixed_state(thorough: bool, power: int) -> Verdict:
     return survey(cases(), "exact values on the four ranges of two symmetric models with P = I")
 
 
-def uniformly_close(thorough: bool, f: str) -> Verdict:
+def not_uniformly_close(f: str) -> Verdict:
     """Just above the upper cascade's edge, any chance of a change lets learning start again."""
     model = NO_CHANGE.changed(f=f)
     exact = (regions(model)[1].high, model.f[1], model.d, model.rho, *model.B[0], *model.B[1])
@@ -130,12 +130,11 @@ def uniformly_close(thorough: bool, f: str) -> Verdict:
     saving = (alarm * p).min(d * (1 - p) / (1 - rho)) - d * (1 - p) - rho * (alarm * v1 * q + never)
     if not saving > 0:
         return Verdict(Evidence.UNDECIDED, "this policy saves nothing over the cost with no change")
-    witness = {
-        "p": f"{exact[0]} (1 + eps/2)",
-        "the costs differ by over": f"{math.floor(float(saving.lower()) * 100) / 100}",
-    }
-    reason = "ball arithmetic bounds one policy's cost for all 0 < eps <= 1e-3 at once"
-    return Verdict(Evidence.REFUTED, reason, witness)
+    return Verdict(
+        Evidence.VERIFIED,
+        f"at p = {exact[0]} (1 + eps/2), ball arithmetic shows that the costs differ by over "
+        f"{math.floor(float(saving.lower()) * 100) / 100} for all 0 < eps <= 1e-3 at once",
+    )
 
 
 def reduction(model: SocialModel, rng: random.Random) -> Case:

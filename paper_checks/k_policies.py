@@ -13,9 +13,9 @@ from ..theory.social_examples import THREE_STATES, THREE_THRESHOLDS
 from ..theory.social_model import SocialModel, dot
 from ..theory.social_regions import regions
 from .cases import Case, survey
-from .k_algebra import reduction
+from .k_algebra import not_uniformly_close, reduction
 from .k_models import SINGLE, drawn, law
-from .verdict import Verdict, weakest
+from .verdict import Verdict, together, weakest
 
 _SLACK = Fraction(1, 10**7)
 
@@ -88,14 +88,15 @@ def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
     return survey(cases(), "seeded models, which stop wherever d pi(1) >= f'pi")
 
 
-def pointwise_close(thorough: bool, constant: int) -> Verdict:
+def small_chance(thorough: bool, constant: int, f: str) -> Verdict:
     chances = [Fraction(1, 10**k) for k in range(3, 8 if thorough else 6)]
     cases = (
         (-constant <= slope.lower and slope.upper <= constant, {"p": p, "eps": eps, "ratio": slope})
         for p in (Fraction(7, 10), Fraction(9, 10))
         for eps, slope in small_change(SINGLE, (1 - p, p), chances).slopes.items()
     )
-    return survey(cases, f"the difference is at most {constant} eps at p = 0.7 and 0.9")
+    scope = f"the difference is at most {constant} eps at p = 0.7 and 0.9"
+    return together(survey(cases, scope), not_uniformly_close(f))
 
 
 def myopic(thorough: bool, condition: str) -> Verdict:

@@ -141,18 +141,10 @@ ENTRIES: list[Entry] = [
         13,
         "Corollary 1",
         f"{_STATED} With a small chance eps of a change, the optimal cost is within O(eps) of the "
-        "cost with no change.",
-        _check(algebra.uniformly_close, "f", "2", "0.5"),
-        defect="gap",
-        reading="We read the introduction's summary as uniform in the belief. The corollary itself "
-        "is not in the available text, and its hypotheses may exclude this example.",
-        correction=Correction(
-            f"{_REBUILT} It holds at a fixed belief whose orbit keeps away from the polytopes' "
-            "boundaries, with a discount below 1.",
-            _check(policies.pointwise_close, "constant", 50, 1),
-            "verified",
-        ),
-        consequence="The estimate must not be used near the edge of a cascade.",
+        f"cost with no change. {_REBUILT} So it is at a fixed belief whose orbit keeps away from "
+        "the polytopes' boundaries, with a discount below 1. It is not so uniformly in the belief, "
+        "which the available text does not claim.",
+        _check(policies.small_chance, "constant", 50, 1, f="2"),
     ),
     _entry(
         14,

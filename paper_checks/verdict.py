@@ -1,7 +1,7 @@
 """What a check finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..numerics.report import Result, Table
@@ -45,3 +45,11 @@ class Verdict(Result):
 def weakest(*verdicts: Verdict) -> Verdict:
     """The verdict on several claims together."""
     return min(verdicts, key=lambda found: WEAKEST_FIRST.index(found.verdict))
+
+
+def together(*verdicts: Verdict) -> Verdict:
+    """As `weakest`, but where all hold alike, with the reason for each."""
+    found = weakest(*verdicts)
+    if found.verdict is Evidence.REFUTED or any(v.verdict is not found.verdict for v in verdicts):
+        return found
+    return replace(found, reason="; ".join(dict.fromkeys(v.reason for v in verdicts)))
