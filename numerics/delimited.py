@@ -26,6 +26,7 @@ _SAMPLE, _SAMPLE_CHARACTERS = 60, 1 << 18
 # A mark with a word stuck to it may start a label, such as a hashtag. The readers judge those.
 _COMMENT = re.compile(r"\n[ \t]*+(?:[#%](?![^\s#%=*-])|// ).*")
 _NUMBERS_APART = re.compile(r"[0-9.]+( +[-0-9.]+)+")
+_DECIMAL_COMMA = re.compile(r"[^\s,]+ +[^\s,]+ +[0-9]+(,[0-9]+)?")
 _BROKEN = [
     ("\n", "\n", 'has a line break inside a cell, or an unclosed "'),
     ("#", "^#(N/A|[A-Z/0]+[!?])$", "has a spreadsheet's error in a cell"),
@@ -51,6 +52,8 @@ class Sheet:
         self.columns: list[int] | None = None
         self.header_line = 0
         self._seek_header(find)
+        if self.separator == "\t" and not self.header and _mixes_tabs_and_spaces(text):
+            self.separator = SPACES
         if self.width > MAX_COLUMNS:
             raise InputError(f"{quoted(path)} has more than {MAX_COLUMNS:,} columns")
 
@@ -82,8 +85,8 @@ class Sheet:
         body = _COMMENT.sub("\n", "\n" + "".join(self._text.split("\n", after)[after:]))
         if self.separator == SPACES and " # " in body:
             body = re.sub(" # .*", "", body)
-        if self.separator == "\t" and " " in body and not self.header:
-            body = re.sub(r"(?m)^[^\t\n]+$", lambda row: "\t".join(row[0].split()), body)
+        if self.separator == SPACES and self._sample[-1][-1] in ",;":
+            body = re.sub(r"(?m)[,;] *$", "", body)
         if "\0" in body:  # pandas would end the cell there.
             line = after + body.count("\n", 0, body.index("\0"))
             raise InputError(f"line {line} of {quoted(self.path)} has a NUL character")
@@ -142,7 +145,14 @@ class Sheet:
         rows = [self.cells(line, mark) for line in self._sample]
         # "1 2<tab>0.5" and "1 2 0,5" are split by their spaces.
         split = sum(len(row) > 1 and not any(map(_NUMBERS_APART.fullmatch, row)) for row in rows)
+        if mark == "," and all(_DECIMAL_COMMA.fullmatch(line) for line in self._sample[-9:]):
+            return False
         return 2 * split > len(rows) or (2 * split == len(rows) and len(rows[-1]) > 1)
+
+    def _has_row_names(self, header: str, line: int) -> bool:
+        """R quotes the names of columns and of rows, and gives the second no column name."""
+        below = next((row for k, row in self.top if k > line), "")
+        return header.startswith('"') and bool(re.match(r'"[0-9]+"', below))
 
     def _seek_header(self, find: Finder) -> None:
         widths = {mark: self._usual_width(mark) for mark in (self.separator, *"\t;|,")}
@@ -159,15 +169,28 @@ class Sheet:
                     continue
                 if mark == SPACES and len(cells) > width:
                     continue
+                if len(cells) == width - 1 and self._has_row_names(line, k):
+                    cells = ["", *cells]
                 if (columns := find([cell.lower() for cell in cells])) is not None:
                     self.separator, self.header, self.columns = mark, cells, columns
                     self.header_line = k
                     return
 
 
+def squeezed(name: str) -> str:
+    return re.sub("[ _.-]", "", name)
+
+
 def named(cells: list[str], pattern: str) -> list[int]:
     """The cells that match, whatever their spaces, underscores and hyphens."""
-    return [i for i, cell in enumerate(cells) if re.fullmatch(pattern, re.sub("[ _.-]", "", cell))]
+    return [i for i, cell in enumerate(cells) if re.fullmatch(pattern, squeezed(cell))]
+
+
+def _mixes_tabs_and_spaces(text: str) -> bool:
+    """Whether some rows are split by spaces alone, and no cell of the others holds a space."""
+    text = text[: text.find("\n", text.rfind(" ")) % (len(text) + 1)]  # often the comments alone
+    spaced = re.findall(r"(?m)^(?![#%])(.*[^\s] +[^\s].*)", text)
+    return bool(spaced) and not any("\t" in line for line in spaced)
 
 
 def has_data(line: str) -> bool:

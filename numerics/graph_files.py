@@ -1,8 +1,8 @@
 """A network from a file, whose format is told by its content and not by its name."""
 
+import html
 import io
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,15 @@ from .finite import DIRECTED, MAX_VERTICES, WEIGHTED, FiniteGraph, matrix_listin
 MAX_MEGABYTES = 1000
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!--|!DOCTYPE|graphml|gexf)")
 _GML = re.compile(r"(?m)^(?:[^#\n]*[\"0-9]\s)?[ \t]*graph\s*\[")
+_GML_NUMBER = (
+    r'("[^"]*")|\b((?:label|name)\s+(?=[-+0-9])|\w+[ \t]+(?=[-+]?(?:Inf|NaN)\b))([^\s\]]+)'
+)
 _UNREAD = {
     r"\s*(\{\s*\"|\[\s*[\[{\"])": "JSON",
     r"\s*(strict\s+)?(di)?graph\b[^\n]*\s*\{": "Graphviz",
     r"(?i)\s*(dl\s+n\s*=|nodedef>)": "DL or GDF",
+    r"(?:c\b.*\n)*p (edge|col|sp) [0-9]": "DIMACS",
+    r"(?ms)# \S+\n.*?^(\S+) \S+$.*^# \1$": "LGL",
     r"(?s).{257}ustar": "a tar archive",
 }
 
@@ -72,12 +77,20 @@ def _matrix_market(path: Path, text: str, name: str) -> FiniteGraph:
 def _gml(path: Path, text: str, name: str) -> FiniteGraph:
     import networkx as nx
 
-    # networkx refuses a repeated edge unless the file declares a multigraph, and reads 007 as 7.
+    # networkx refuses a repeated edge unless the file declares a multigraph, reads 007 as 7,
+    # and knows no Inf.
     text = _GML.sub(r"\g<0> multigraph 1 ", text, count=1)
-    text = re.sub(r'("[^"]*")|\b(label|name)\s+([-+0-9][^\s\]]*)', _quote_number, text)
+    text = re.sub(_GML_NUMBER, _quote_number, text)
     try:
         graph = nx.parse_gml(text, label="id")
-    except (nx.NetworkXError, RecursionError, TypeError, ValueError, AttributeError) as error:
+    except (
+        nx.NetworkXError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        LookupError,
+    ) as error:
         raise _malformed(path, "GML", error) from None
     names = {str(v): data.get("label", data.get("name")) for v, data in graph.nodes(data=True)}
     weighted = any(set(data) - {"id"} for *_, data in graph.edges(data=True))
@@ -86,7 +99,7 @@ def _gml(path: Path, text: str, name: str) -> FiniteGraph:
 
 
 def _quote_number(match: re.Match[str]) -> str:
-    return match[1] or f'{match[2]} "{match[3]}"'
+    return match[1] or f'{match[2]}"{match[3]}"'
 
 
 def _xml(path: Path, data: bytes, name: str) -> FiniteGraph:
@@ -123,10 +136,11 @@ def _pajek(path: Path, text: str, name: str) -> FiniteGraph:
     """networkx misreads lists of neighbours, unlisted vertices and repeated labels."""
     names: dict[str, str | None] = {}
     edges: list[tuple[str, str]] = []
-    section, sections, row, weighted = "", [], 0, False
+    section, sections, row, first_mode, weighted = "", [], 0, 0, False
     for number, line in enumerate(text.split("\n"), 1):
         if not (words := line.split()) or words[0][0] in "%#":
             continue
+        words = words[len(words) > 1 and words[0].endswith(":") :]  # the number of a relation
         try:
             if words[0][0] == "*":
                 sections.append(section := words[0].lower())
@@ -137,19 +151,21 @@ def _pajek(path: Path, text: str, name: str) -> FiniteGraph:
                     if names or int(words[1]) > MAX_VERTICES:
                         raise ValueError("a second network, or too many vertices")
                     names = dict.fromkeys(map(str, range(1, int(words[1]) + 1)))
+                    first_mode = int(words[2]) if words[2:] and words[2].isdecimal() else 0
             elif section == "*vertices":
                 if (vertex := str(int(words[0]))) not in names:
                     raise ValueError("a vertex beyond the stated number")
-                words = shlex.split(line, posix=False) if '"' in line else words
-                names[vertex] = "".join(words[1:2]).strip('"') or vertex
+                label = re.match(r'\s*\S+\s*(?:"(.*?)"(?=\s+[-\d]|\s*$)|"(.*?)"|(\S*))', line)
+                names[vertex] = html.unescape("".join(label.groups("")) if label else "")
             elif section in ("*edges", "*arcs"):
                 edges.append((str(int(words[0])), str(int(words[1]))))
                 weighted |= words[2:] not in ([], ["1"], ["1.0"])
             elif section in ("*edgeslist", "*arcslist"):
                 edges += [(str(int(words[0])), str(abs(int(word)))) for word in words[1:]]
-            elif section == "*matrix" and len(words) == len(names):
-                row += 1
-                edges += [(str(row), str(k)) for k, word in enumerate(words, 1) if float(word)]
+            elif section == "*matrix" and len(words) == len(names) - first_mode:
+                row, entries = row + 1, list(map(float, words))
+                edges += [(str(row), str(k)) for k, x in enumerate(entries, first_mode + 1) if x]
+                weighted |= not set(entries) <= {0, 1}
             elif names:
                 raise ValueError(f"not understood under {quoted(section)}")
         except (ValueError, IndexError) as error:
@@ -158,6 +174,10 @@ def _pajek(path: Path, text: str, name: str) -> FiniteGraph:
             )
             raise _malformed(path, "Pajek", f"line {number}, {quoted(line)}: {cause}") from None
     directed = any(section.startswith("*arcs") for section in sections)
+    if sections[-1] == "*matrix":
+        if row != (first_mode or len(names)):
+            raise _malformed(path, "Pajek", f"its matrix has {row} rows")
+        directed |= not first_mode and set(edges) != {(v, u) for u, v in edges}
     return _assembled(path, name, names, edges, directed, weighted)
 
 

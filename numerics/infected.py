@@ -1,7 +1,9 @@
 """The rumor centre of a list of infected vertices, with a confidence radius where one is proved."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,7 @@ from .graphs import as_graph, as_network
 from .report import Result, Table, some
 from .rumor_report import distance_law
 from .runner import MAX_SEED
-from .signal_table import MAX_MEGABYTES, VERTEX, column
+from .signal_table import MAX_MEGABYTES, VERTEX, columns
 from .spellings import as_vertex
 
 MODEL = (
@@ -27,7 +29,9 @@ MODEL = (
     "infected are seen once, all of them and without error."
 )
 _LONGEST_RADIUS = 20  # Its coverage is beyond every level that is allowed.
-_STATUS = "(is)?infected|status|state|value|result|positive|recovered"
+_NAMES = (*VERTEX[:-1], f"{VERTEX[-1]}|infected|x")
+_STATUS = "(is)?(infected|sick)|.*status|state|value|result|outcome|test|positive|recovered"
+_HEALTHY = {"0", "no", "n", "false", "negative", "neg", "-", "healthy", "susceptible"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +86,9 @@ def rumor_center(network: Any, infected: Any, level: float, top: int, seed: Scal
     rng = np.random.default_rng(whole_number(seed, "the seed", 0, MAX_SEED))
     if not isinstance(graph := as_graph(network), Topology):
         graph = as_network(graph, None, "locating a source")
+    mask = getattr(infected, "dtype", None) == np.dtype(bool)
+    if mask or isinstance(infected, Mapping) or not isinstance(infected, Path | Iterable):
+        raise InputError("the infected must be a file, or a collection of just those vertices")
     listed = _read(Path(infected), graph) if isinstance(infected, str | Path) else infected
     found = rumor_centrality(graph, listed)
     estimate = found.centers[rng.integers(len(found.centers))]
@@ -128,27 +135,25 @@ def _regular_degree(graph: Any, infected: list[Any]) -> int | str:
 def _read(path: Path, graph: Any) -> list[Any]:
     """One label on each line, or all on one line, or a table with a column of vertices."""
     text = read_text(path, MAX_MEGABYTES)
-    sheet = Sheet(path, text, _vertex_column)
+    sheet = Sheet(path, text, partial(columns, wanted=(_NAMES,)))
     if sheet.columns and _vertex(graph, sheet.header[sheet.columns[0]]) is None:
-        cells = [cell.lower() for cell in sheet.header]
-        if status := [i for i in named(cells, _STATUS) if i != sheet.columns[0]]:
-            raise InputError(
-                f"{quoted(path)} has the column {quoted(sheet.header[status[0]])}, so not every "
-                "row may be infected; list the infected vertices alone"
-            )
-        if len(cells) > 1:
-            labels = sheet.read(sheet.header_line, sheet.columns)[sheet.columns[0]]
-            return _vertices(path, graph, enumerate(labels, sheet.header_line + 1))
+        if sheet.width > 1:
+            cells = sheet.read(sheet.header_line, range(sheet.width))
+            for i, name in enumerate(sheet.header):
+                words = {cell.strip().lower() for cell in cells[i]} - {""}
+                status = named([name.lower()], _STATUS) or (len(words) < 4 and words & _HEALTHY)
+                if status and name and i != sheet.columns[0]:
+                    raise InputError(
+                        f"{quoted(path)} has the column {quoted(name)}, so not every row may be "
+                        "infected; list the infected vertices alone"
+                    )
+            return _vertices(path, graph, enumerate(cells[sheet.columns[0]], sheet.header_line + 1))
         text = "\n" * sheet.header_line + "".join(text.split("\n", sheet.header_line)[-1:])
-    rows = [(k, line) for k, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;|")]
+    rows = [(k, line) for k, line in enumerate(text.split("\n"), 1) if has_data(line)]
     if len(rows) == 1 and _vertex(graph, rows[0][1]) is None:
-        rows = [(rows[0][0], cell) for cell in sheet.cells(rows[0][1])]
+        number, line = rows[0]
+        rows = [(number, cell) for cell in Sheet(path, line, lambda _: None).cells(line)]
     return _vertices(path, graph, rows)
-
-
-def _vertex_column(cells: list[str]) -> list[int] | None:
-    found = column(cells, (*VERTEX, "infected(vertex|vertices|nodes?)?"))
-    return None if found is None else [found]
 
 
 def _vertices(path: Path, graph: Any, rows: Any) -> list[Any]:

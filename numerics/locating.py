@@ -54,7 +54,7 @@ def locate(
     error_level = "0.1" if alpha is None else alpha
     locator = Locator(network, channel, vertex=vertex, n=n, alpha=error_level, seed=seed)
     table = read_signals(signals, locator.network, locator._readings, Clock(start, step))
-    if (first := int(table.times[0])) >= max(locator._geometry.reach, 1):
+    if len(table.times) and (first := int(table.times[0])) >= max(locator._geometry.reach, 1):
         raise InputError(
             f"the first signals are at time {first:,}, when a cascade from time 0 has covered the "
             "network from any source; say with --start when it began"

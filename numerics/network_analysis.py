@@ -17,12 +17,13 @@ from .network_growth import Balls, NetworkGrowth, network_growth
 from .report import Result, Table
 from .runner import Plan
 from .simulation import simulate
-from .simulation_report import Simulation, rising_sizes
+from .simulation_report import RULES, Simulation, rising_sizes
 from .values import certify
 
 _FEWEST_TRIALS, _MOST_TRIALS = 100, 2000
 _USUAL_WORK, _MOST_WORK = 4 * 10**9, 4 * 10**10
 _TERMS = 8
+_SHARED = 16  # Balls that are nearly the whole graph share about so much of their work.
 
 
 @dataclass(frozen=True)
@@ -132,11 +133,11 @@ def analyze_network(
         raise InputError(f"the component of {network.center!r} needs at least two candidates")
     balls, sides, sweep, notes = growth._balls, [], [], []
 
-    def run(graph: FiniteGraph, size: int, level: Any, **options: Any) -> Simulation | None:
-        work = _work(balls, size, level)
+    def run(graph: FiniteGraph, size: int, work: float, **options: Any) -> Simulation | None:
         count = min(max(round(_USUAL_WORK / work, -2), _FEWEST_TRIALS), _MOST_TRIALS)
         if work * _FEWEST_TRIALS > _MOST_WORK:
-            notes.append(f"A simulation at n = {size} would be slow here; see `simulate`.")
+            rule = RULES[options.get("estimator", "bayes")]
+            notes.append(f"The {rule} would be slow to simulate at n = {size}; see `simulate`.")
             return None
         shared = {"trials": trials or int(count), "seed": plan.seed, "workers": plan.workers}
         if (found := simulate(graph, channel, size, **shared, **options)).partial:
@@ -148,15 +149,16 @@ def analyze_network(
         plain, refined = balls.F(sp.log(size), size), balls.F(level, size)
         means = (Fraction(int(times.sum()), size) for times in (plain, refined))
         sides.append(Sides(size, next(means), int(plain.max()), next(means)))
-        if not notes and (found := run(network, size, level)):
+        if not notes and (found := run(network, size, _work(balls, size, level))):
             sweep.append(found)
     slowest = None
     if not notes and growth.n == len(network.component):  # V_n is then the same for any centre.
         level = sp.log(10 * growth.n**2) / channel.kl_10
         times = balls.F(level, growth.n)
         source = network.around(network.vertices[balls.order[times.argmax()]])
-        limit = 3 * int(times.max()) + 3  # With a twin it would run on until saturation.
-        slowest = run(source, growth.n, level, estimator="msprt", source="center", max_time=limit)
+        # A trial that cannot tell two neighbours apart runs on until saturation.
+        work = max(_work(balls, growth.n, level), growth.n**2 * balls.reach / _SHARED)
+        slowest = run(source, growth.n, work, estimator="msprt", source="center")
     found = constants(channel, 10)
     return NetworkAnalysis(
         channel, growth, found, tuple(sides), tuple(sweep), slowest, tuple(notes)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,17 +15,20 @@ from ..theory.errors import quoted
 from .arrays import Floats, Integers
 from .clock import Clock
 from .delimited import Sheet, named
-from .files import as_cell, read_text, replacing
+from .files import as_cell, read_bytes, read_text, replacing
 from .finite import FiniteGraph, counted
 from .readings import Readings
 
 MAX_MEGABYTES = 1000
-VERTEX = ("vertex", "(vertex|node)(id|name|label)?", "vertices|nodes|id|label|name")
+# Each column's names, from the best down. The last of them count only where there is no other
+# column, since an id may number the rows and a y may be a coordinate.
+VERTEX = ("vertex", "(infected)?(vertex|node|vertices|nodes)(id|name|label)?", "id|label|name")
 _COLUMNS = (
-    ("time", "t|date|day|round|step|timestep|timestamp"),
+    ("time", "date|day|round|step|timestep|timestamp", "t"),
     VERTEX,
-    ("value", "signal|result|observation|measurement|reading|y"),
+    ("value", "signal|result|observation|measurement|reading", "y|test"),
 )
+_HEADER = b"time,vertex,value\n"
 _NO_HEADER = "needs a header that names each of the columns time, vertex and value once"
 
 Complaint = Callable[[Any, str], InputError]
@@ -42,7 +45,7 @@ class Signals:
 
     def rounds(self) -> Iterator[tuple[int, Integers, Floats]]:
         cuts = np.flatnonzero(np.diff(self.times)) + 1
-        times = self.times[np.r_[0, cuts]].tolist()
+        times = self.times[np.r_[0, cuts]].tolist() if len(self.times) else [0]
         return zip(times, np.split(self.vertices, cuts), np.split(self.values, cuts), strict=True)
 
 
@@ -69,8 +72,8 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
         tested & np.isnan(readings.log_ratios(y)[0]),
         lambda row: f"has a wrong value: {readings.impossible(quoted(values[row]))}",
     )
-    if not tested.any():
-        raise InputError("the table of signals has no row with a value")
+    if not len(rows):
+        raise InputError("the table of signals has no rows")
     steps, notes = clock.steps(times, lambda i, text: error(rows[(when == i).argmax()], text))
     if untested := int((~tested).sum()):
         notes.append(f"{counted(untested, 'row')} without a value, and taken as untested.")
@@ -92,32 +95,37 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     return Signals(*np.divmod(keys[~repeated], len(graph.vertices)), y[~repeated], tuple(notes))
 
 
-def write_signals(path: Path, rounds: Iterable[dict[Any, float]]) -> None:
+def write_signals(path: Path, rounds: Sequence[dict[Any, float]], any_vertex: Any) -> None:
+    if path.is_file() and read_bytes(path, MAX_MEGABYTES)[: len(_HEADER)] not in (b"", _HEADER):
+        raise InputError(f"{quoted(path)} holds something other than signals; choose another name")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(("time", "vertex", "value"))
+        file.write(_HEADER.decode())
+        if not any(rounds):  # A table with no row would look like a failed export.
+            writer.writerow((0, as_cell(any_vertex), "NA"))
         for t, signals in enumerate(rounds):
             writer.writerows(
                 (t, as_cell(v), repr(y).removesuffix(".0")) for v, y in signals.items()
             )
 
 
-def column(cells: list[str], names: tuple[str, ...]) -> int | None:
-    """The one column that has the first of these names that any has."""
-    found = next(filter(None, (named(cells, name) for name in names)), [])
-    return found[0] if len(found) == 1 else None
-
-
-def _columns(cells: list[str]) -> list[int] | None:
-    found = [i for names in _COLUMNS if (i := column(cells, names)) is not None]
-    return found if len(found) == len(_COLUMNS) else None
+def columns(cells: list[str], wanted: tuple[tuple[str, ...], ...] = _COLUMNS) -> list[int] | None:
+    """For each one wanted, the only column with the best of its names that any has."""
+    alone = sum(map(bool, cells)) == len(wanted)
+    found = [
+        next(filter(None, (named(cells, name) for name in names[: len(names) - (not alone)])), [])
+        for names in wanted
+    ]
+    return [each[0] for each in found] if all(len(each) == 1 for each in found) else None
 
 
 def _from_file(file: str | Path) -> tuple[Any, Any, Any, Complaint]:
-    sheet = Sheet(path := Path(file), read_text(path, MAX_MEGABYTES), _columns)
+    sheet = Sheet(path := Path(file), read_text(path, MAX_MEGABYTES), columns)
     if not sheet.columns:
         raise InputError(f"{quoted(path)} {_NO_HEADER}, and starts with {quoted(sheet.top[0][1])}")
-    cells = sheet.read(sheet.header_line, sheet.columns, numbers=sheet.columns[2:])
+    # Where cells are split by semicolons, a point may group thousands.
+    plain = sheet.columns[2:] * (sheet.separator != ";")
+    cells = sheet.read(sheet.header_line, sheet.columns, numbers=plain)
     if (wide := cells[sheet.width] != "").any():
         raise sheet.error(
             wide.argmax(), "has more cells than the header; quote a cell with a comma"
@@ -146,6 +154,11 @@ def _with_points(values: Any, sheet: Sheet) -> Any:
     text = pd.Series(values).astype(str).str.strip()
     commas = text.str.fullmatch(r"[-+\u2212]?\d+,\d+([eE][-+]?\d+)?").to_numpy(bool)
     if not commas.any():
+        points = text.str.contains(".", regex=False).to_numpy(bool)
+        grouped = points.any() and text[points].str.fullmatch(r"[1-9]\d{0,2}\.\d{3}").all()
+        if grouped and text.str.fullmatch(r"\d{3}").any():
+            value = quoted(values[points.argmax()])
+            raise sheet.error(points.argmax(), f"has {value}, whose point may mark thousands")
         return values
     grouped = text[commas].str.fullmatch(r"[-+\u2212]?[1-9]\d{0,2},\d{3}").all()
     if grouped or text.str.contains(r"\.\d*[1-9]").any():
@@ -156,7 +169,7 @@ def _with_points(values: Any, sheet: Sheet) -> Any:
 
 def _from_rows(table: Any) -> tuple[Any, Any, Any, Complaint]:
     if isinstance(table, pd.DataFrame):
-        if not (found := _columns([str(name).strip().lower() for name in table.columns])):
+        if not (found := columns([str(name).strip().lower() for name in table.columns])):
             raise InputError(f"the table of signals {_NO_HEADER}")
         time, vertex, values = (table.iloc[:, i] for i in found)
     else:
@@ -168,7 +181,10 @@ def _from_rows(table: Any) -> tuple[Any, Any, Any, Complaint]:
     def error(row: Any, complaint: str) -> InputError:
         return InputError(f"the row of signals at position {row} {complaint}")
 
-    (when, times), (where, labels) = (pd.factorize(c) for c in (time, vertex))
+    try:
+        (when, times), (where, labels) = (pd.factorize(c) for c in (time, vertex))
+    except TypeError:
+        raise InputError("a time or a vertex must be a single value, and not a list") from None
     return (when, list(map(str, times))), (where, labels.tolist()), values.to_numpy(), error
 
 

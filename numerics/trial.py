@@ -29,7 +29,7 @@ class Trial:
         """Write the table that `locate` reads."""
         from .signal_table import write_signals
 
-        write_signals(Path(file), self.rounds)
+        write_signals(Path(file), self.rounds, self.source)
 
 
 def draw_signals(

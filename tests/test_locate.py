@@ -225,7 +225,10 @@ def test_other_forms_of_the_same_signals(located):
         (dated(43891, 43892, 43894), None, "--start"),
         ("0,a,1\n", None, "needs a header"),
         ("time,vertex,value,value\n0,a,1,2\n", None, "needs a header"),
-        ("time,vertex,value\n", None, "no row with a value"),
+        ("time,vertex,value\n", None, "no rows"),
+        ("id,time,town,value\na,0,x,1\n", None, "needs a header"),
+        ("time,vertex,x,y,test\n0,a,0.5,0.7,1\n", None, "needs a header"),
+        ("time;vertex;value\n0;a;1.000\n0;b;950\n", None, "row 2 .* thousands"),
         (CLEAN, "gaussian:0,mu", "need numbers"),
     ],
 )
@@ -242,6 +245,23 @@ def test_a_refused_round_changes_nothing():
         with pytest.raises(InputError):
             locator.observe(signals, time)
     assert (locator.posterior, locator.time, locator.signals) == (before, 2, 1)
+
+
+@pytest.mark.parametrize("infected", [5, {1: 1, 2: 0}, np.array([False, True, True])])
+def test_the_infected_are_listed_and_not_marked(infected):
+    with pytest.raises(InputError, match="just those vertices"):
+        locate(nx.path_graph(3), infected=infected)
+
+
+def test_saving_a_trial_spares_other_files_and_needs_no_test(tmp_path):
+    trial = draw_signals(PATH, "testing:1e-9,0.1", 2)
+    (network := tmp_path / "network.csv").write_text("a,b\n")
+    with pytest.raises(InputError, match="other than signals"):
+        trial.save(network)
+    assert network.read_text() == "a,b\n"
+    for _ in range(2):
+        trial.save(tmp_path / "s.csv")
+    assert locate(PATH, tmp_path / "s.csv", "testing:0.5,0.1").posterior["a"] == 1 / 6
 
 
 def cayley_tree(depth):
@@ -282,7 +302,9 @@ def test_no_radius_outside_the_hypotheses(graph, infected, reason):
         "b\nc\nd\n",
         'Vertex\n\n b \n# note\nc,\n"d"\nc',
         "b, c, d",
-        "b c d\n",
+        "# infected\nb c d\n",
+        '"x"\n"b"\n"c"\n"d"\n',
+        "id,infected_node\na,b\nb,c\nc,d\n",
         "Cases\nnode;seen\nb;1\nc;2\nd;3\n",
     ],
 )
@@ -299,6 +321,7 @@ def test_lists_of_the_infected(tmp_path, content):
         ("b\n#N/A\n", "row 2 .* unknown vertex"),
         ("a\nc\n", "joins 'a' and 'c'"),
         ("vertex,infected\na,1\nb,0\n", "not every row"),
+        ("vertex,swab\na,positive\nb,negative\n", "not every row"),
         ("vertex\n", "nonempty"),
     ],
 )

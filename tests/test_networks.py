@@ -116,6 +116,13 @@ def test_analyze_sets_the_constants_beside_simulation():
     assert analyze("er:60,3", "gaussian:0,2", trials=50).topology.name == "one draw of er:60,3"
 
 
+def test_the_slowest_source_is_followed_to_the_end():
+    run = analyze(nx.cycle_graph(120), "gaussian:0,1", trials=200).slowest
+    # Neighbours differ in 2 (t + 1) signals, each worth 1/2, and must part by log(n^2 / alpha).
+    assert run.unfinished == 0
+    assert math.log(120**2 / 0.1) - 1 < run.mean_time < 20
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [({"n": 10}, "at most 9"), ({"sums": True}, "no formulas"), ({"inverse": "1e19"}, "1e18")],
