@@ -74,6 +74,8 @@ class ExploredGeometry(GraphGeometry):
         """A lower and an upper bound on the distance to each candidate."""
         region, outside, depths = self._region
         found = search(region, v)[1][: self.n]
+        if outside > self.radius + self._atlas.graph.detour:
+            return np.array([found, found], np.int32)
         # A path that the search misses leaves the region, which makes it this long at least.
         return np.array([np.minimum(found, 2 * outside - depths[v] - depths), found], np.int32)
 
@@ -84,7 +86,7 @@ class ExploredGeometry(GraphGeometry):
             min(max(_REGION_EACH * self.n, _LEAST_REGION), _MOST_REGION),
             self.radius + 1,
         )
-        while outside < 2 * self.radius:
+        while outside < min(2 * self.radius, self.radius + self._atlas.graph.detour + 1):
             if self._within(outside)[1] ** 2 > most * self._within(outside - 1)[1]:
                 break
             outside += 1

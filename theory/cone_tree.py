@@ -29,6 +29,8 @@ class ConeTree(Topology):
     [1, 2, 3, 5, 8, 13]
     """
 
+    detour = 0
+
     def __init__(self, children: Mapping[Any, Sequence[Hashable]], name: str = "") -> None:
         if not isinstance(children, Mapping) or not 1 <= len(children) <= MAX_TYPES:
             raise InputError(f"a cone tree needs a dict of 1 to {MAX_TYPES} types")

@@ -27,7 +27,7 @@ class FreeProduct(Topology):
         self.factors: list[Any] = list(map(as_factor, factors))
         if not all(isinstance(factor, SmallGraph) for factor in self.factors):
             raise InputError(f"the factors of the free product {self} must be finite")
-        self.center = ()
+        self.center, self.detour = (), max(g.detour for g in self.factors)
         self.knows_every_class = all(len(g.vertex_classes) == 1 for g in self.factors)
         # With S_i for factor i, the words that start in it are (S_i - 1) times all the others.
         shares = [(S - 1) / S for S in (g.sphere.series for g in self.factors)]

@@ -42,6 +42,10 @@ class Hyperbolic(Symmetric):
             flat = {3: "triangular", 4: "square", 6: "honeycomb"}[self.p] if curvature == 4 else ""
             raise InputError(f"{self} needs (p - 2)(q - 2) > 4; this one is {kind}{flat}")
         self.center, self._places = (), {}
+        # With triangles the graph is bridged, so balls are convex. With squares it is median, so
+        # a shortest path leads through the median of u, v and the centre.
+        if self.p <= 4:
+            self.detour = 0
 
     def __str__(self) -> str:
         return f"hyperbolic:{self.p},{self.q}"

@@ -20,6 +20,8 @@ MAX_SYMBOLIC_SEPARATION = 100
 class Parametric(Symmetric):
     """Its series need no search, and f_vu depends on a separation alone."""
 
+    detour = 0
+
     @abstractmethod
     def _own_spheres(self) -> GeneratingFunction:
         """The sum of x^d(w, v) over all vertices w."""

@@ -39,6 +39,11 @@ class _Product(Topology):
         count = math.prod(len(g.vertex_classes) for g in self.factors)
         return count <= _MOST_CLASSES and all(g.knows_every_class for g in self.factors)
 
+    @property
+    def detour(self) -> float:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Cross first the factors in which v is nearer to the centre; if strong, all at once."""
+        return max(g.detour for g in self.factors)
+
     def distance(self, u: Vertex, v: Vertex) -> int:
         return self.distances_from(u)(v)
 

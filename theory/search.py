@@ -12,7 +12,7 @@ from .inputs import Scalar, whole_number
 Neighbors = Callable[[Any], Any]
 
 _CLOCK_EVERY = 1024
-_ALWAYS_ALLOWED = 20_000
+ALWAYS_ALLOWED = 20_000
 
 
 @dataclass(frozen=True, init=False)
@@ -115,4 +115,4 @@ def _blame(neighbors: Neighbors, lists: dict[Any, Any]) -> None:
 
 
 def _late(met: int, deadline: float) -> bool:
-    return met > _ALWAYS_ALLOWED and time.monotonic() > deadline
+    return met > ALWAYS_ALLOWED and time.monotonic() > deadline

@@ -42,6 +42,7 @@ class SmallGraph(Topology):
         listed = edges if callable(getattr(edges, "edges", None)) else ()
         if any(v not in self._distances[self.center] for v in (*lists, *listed)):
             raise InputError(f"the finite factor {self} is not connected")
+        self.detour = max(max(row.values()) for row in self._distances.values()) // 2
 
     def __str__(self) -> str:
         return self.name

@@ -10,11 +10,13 @@ f is f_v at the centre, and f1 is f_vu along the first class of edges.
 from __future__ import annotations
 
 import copy
+import math
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any, Self
 
 import sympy as sp
@@ -28,7 +30,7 @@ from .inverse import Inverse, Radius
 from .monomials import Monomial
 from .search import Budget
 from .sequence import GrowthSequence
-from .terms import fitted
+from .terms import Terms, fitted
 
 Vertex = Any
 
@@ -49,6 +51,8 @@ class Topology(ABC):
     """What proves the series that are proved."""
     knows_every_class = False
     """Whether a symmetry takes each vertex to one of `vertex_classes`, and each edge likewise."""
+    detour: float = math.inf
+    """Some shortest path from u to v goes at most this much farther from the centre than both."""
 
     @abstractmethod
     def neighbors(self, v: Vertex) -> list[Vertex]:
@@ -124,24 +128,30 @@ class Topology(ABC):
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
         """Without a proof: search, and fit."""
-        return fitted([shell.total() for shell in self._search(roots, {})])
+        terms = [shell.total() for shell in self._search(roots, {})]
+        # Until each root's ball has reached the others, the terms say nothing of later ones.
+        apart = max(self.distance(roots[0], root) for root in roots)
+        return fitted(terms) if len(terms) > apart else Terms(tuple(terms))
 
     def _search(self, roots: Iterable[Vertex], marks: dict[Vertex, int]) -> list[Counter[int]]:
         """Count each sphere's vertices by their marks, which those of the first sphere pass on."""
 
         def run(deadline: float) -> list[Counter[int]]:
-            found, start = [], dict.fromkeys(roots, 0)
-            for shell in search.shells(self.neighbors, start, self.budget.vertices, deadline):
-                if not shell:
-                    raise InputError(f"{self} is finite, and growth needs an infinite graph")
-                if len(found) == 1:
-                    shell.update(marks)
-                found.append(Counter(shell.values()))
-                if len(found) == MAX_SEARCHED_TERMS:
-                    break
-            return found
+            tallies = self._tallies(roots, marks, deadline)
+            return list(map(Counter, islice(tallies, MAX_SEARCHED_TERMS)))
 
         return self._on_the_clock(run)
+
+    def _tallies(self, roots: Any, marks: dict[Vertex, int], deadline: float) -> Iterator[Any]:
+        found = search.shells(
+            self.neighbors, dict.fromkeys(roots, 0), self.budget.vertices, deadline
+        )
+        for t, shell in enumerate(found):
+            if not shell:
+                raise InputError(f"{self} is finite, and growth needs an infinite graph")
+            if t == 1:
+                shell.update(marks)
+            yield Counter(shell.values())
 
     _seconds_spent = 0.0
 
