@@ -14,7 +14,7 @@ from ..theory.errors import quoted
 from ..theory.rational import RationalSeries
 from .files import read_text, replacing
 from .report import Result, Table, brief, sides
-from .spellings import as_topology, as_vertex
+from .spellings import NET_FILES, as_topology, as_vertex
 
 FORMAT, VERSION = "cascadelab growth certificate", 1
 MAX_MEGABYTES = 500
@@ -63,10 +63,10 @@ class Checked(Result):
 def prove(topology: Topology | str, file: str | Path, *, beside: Any = None) -> Checked:
     """Save a certificate of the spheres around the centre, or around it and the vertex `beside`."""
     graph = _periodic(topology)
-    certificate = graph.certificate(
-        graph.center, *([] if beside is None else [as_vertex(graph, beside)])
-    )
-    series = RationalSeries(*check(certificate))
+    if Path(file).suffix.lower() in NET_FILES:  # It may be the very file that holds the net.
+        raise InputError(f"{quoted(file)} is a name for a file of nets; end it in .json instead")
+    others = [] if beside is None else [as_vertex(graph, beside)]
+    certificate, series = graph.proved(graph.center, *others)
     parts = {key: np.asarray(value).tolist() for key, value in vars(certificate).items()}
     document = {"format": FORMAT, "version": VERSION, **(sides(series) or {}), **parts}
     with replacing(Path(file)) as draft:

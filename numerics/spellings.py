@@ -32,7 +32,7 @@ _PRODUCTS = {
     "Strong": r"\s+(?i:strong)\s+|\s*\u22a0\s*",
     "FreeProduct": r"\s*\*\s*(?=\(?\w+:)|\s+\*\s+",
 }
-_NET_FILES = (".arc", ".cgd")
+NET_FILES = (".arc", ".cgd")
 _CHANNELS = {
     "testing": ("NoisyTesting", "P,EPS"),
     "bernoulli": ("Bernoulli", "P0,P1"),
@@ -92,7 +92,7 @@ def spelled_graph(spelling: str | Path, net: str | None = None) -> Any:
     """Whatever a spelling or a file's name stands for, as it comes."""
     if isinstance(spelling, str) and len(spelling) > MAX_LENGTH:
         raise InputError(f"a topology's spelling may have {MAX_LENGTH:,} characters at most")
-    if net is not None and not any(suffix in str(spelling).lower() for suffix in _NET_FILES):
+    if net is not None and not any(suffix in str(spelling).lower() for suffix in NET_FILES):
         raise InputError(f"--net picks a record of an .arc or .cgd file, not of {quoted(spelling)}")
     return _read(spelling, net, 0)
 
@@ -112,7 +112,7 @@ def _read(spelling: str | Path, net: str | None, depth: int) -> Any:
             return _read(spelling[1:-1], net, depth + 1)
         if not os.path.isfile(spelling) and (":" in spelling or "." not in spelling):
             return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
-    if Path(spelling).suffix.lower() in _NET_FILES:
+    if Path(spelling).suffix.lower() in NET_FILES:
         from .net_files import read_net
 
         return read_net(Path(spelling), net)

@@ -123,13 +123,17 @@ class PeriodicGraph(Topology):
 
     def certificate(self, *roots: Any) -> Certificate:
         """A checked proof of the spheres around these vertices, by default the centre."""
+        return self.proved(*roots).certificate
+
+    def proved(self, *roots: Any) -> Proof:
+        """The same, with the series that the checker derived from it."""
         found = self._prove(tuple(map(self.vertex, roots)) or (self.center,))
         if isinstance(found, list):
             raise Undecided(
                 f"no certificate was found for {self} within {self.budget}; the search reached "
                 f"t = {len(found) - 1:,}"
             )
-        return found.certificate
+        return found
 
     def spheres_around(self, *roots: Vertex) -> Any:
         if len(roots) == 2 and roots[1] in self.neighbors(roots[0]):
