@@ -12,6 +12,13 @@ from .adjacency import UNLISTED, Adjacency
 from .arrays import with_room
 
 
+def too_many_to_list(graph: Any) -> InputError:
+    return InputError(
+        f"this would list more than {MAX_LISTED_VERTICES:,} vertices of {graph}; "
+        "use a smaller n, a stronger channel or a time limit"
+    )
+
+
 class Atlas:
     """Vertices are numbered as they are met, from 0 for the centre."""
 
@@ -46,10 +53,7 @@ class Atlas:
         number = self._numbers.setdefault(label, len(self.vertices))
         if number == len(self.vertices):
             if number >= MAX_LISTED_VERTICES:
-                raise InputError(
-                    f"this would list more than {MAX_LISTED_VERTICES:,} vertices of {self.graph}; "
-                    "use a smaller n, a stronger channel or a time limit"
-                )
+                raise too_many_to_list(self.graph)
             self.vertices.append(label)
             self._listed_by.append(0)
         return number

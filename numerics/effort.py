@@ -17,6 +17,7 @@ from .thresholds import Design
 _ROUND_WORK = 100
 _LISTING_WORK = 20  # in Python, shared among a few hundred trials
 _BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
+_WEAK, _LONG_TRACE = 1e-3, 8
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,20 @@ class Effort:
             return min(n * self.graph.f.integer_at(t) + (4 * t + _LISTING_WORK) * cells, 1e300)
         except Undecided:
             return math.inf
+
+    def fewest_listed(self, n: int) -> int:
+        """On a graph that is explored: a low guess at the vertices that a run must list."""
+        graph, B = self.graph, to_float(self.channel.bhattacharyya)
+        if B > _WEAK and self.trace < _LONG_TRACE:  # Not worth finding the growth for.
+            return n
+        try:
+            radius = graph.r(max(n - 1, 1)) + 1
+            # The Bayes rule answers the centre at once if all candidates are beside it.
+            at_once = n == 1 or (self.design.estimator == "bayes" and radius == 1)
+            last = max(0 if at_once else self.rounds(n) - 3, self.trace)
+            return graph.ball.integer_at(radius + last)
+        except Undecided:
+            return n
 
     def bytes_needed(self, n: int) -> float:
         """For one worker: a batch of modest size, or a single trial if that is larger."""

@@ -84,8 +84,8 @@ class Plan:
         progress: bool = True,
     ) -> "Plan":
         target = None if se is None else to_float(number(se, "the standard error"))
-        if target is not None and not target > 0:
-            raise InputError(f"the standard error must be positive, not {quoted(se)}")
+        if target is not None and not target >= 1e-300:
+            raise InputError(f"the standard error must be positive, from 1e-300, not {quoted(se)}")
         if trials is None:
             trials = DEFAULT_TRIALS if se is None else MAX_TRIALS
         return cls(

@@ -10,13 +10,15 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from ..theory import Channel, InputError
+from ..theory import Channel, InputError, Undecided
 from ..theory.balls import enclose
 from ..theory.errors import quoted
 from ..theory.formula import exact
 from ..theory.hypotheses import center_has_twin
 from ..theory.inputs import Scalar, choice, whole_number
 from ..theory.parametric import Parametric
+from ..theory.topology import MAX_LISTED_VERTICES
+from .atlas import too_many_to_list
 from .cascade import Cascades
 from .effort import Effort
 from .finite import FiniteGraph
@@ -31,6 +33,7 @@ from .thresholds import Design
 MAX_TRIAL_WORK = 2 * 10**11
 MAX_TIME = 10**7
 MAX_TRACE = 10**4
+_QUICKLY_LISTED = 200_000
 
 
 def simulate(
@@ -115,11 +118,14 @@ class CascadeStudy:
         size, draws = _candidates(graph, n), sampler(law)
         design = Design.read(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
         uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
-        limit = _usual_time_limit(graph) if max_time is None else max_time
+        limit = _usual_time_limit(graph, size) if max_time is None else max_time
         last = whole_number(limit, "the time limit", most=MAX_TIME)
         steps = -1 if trace is None else whole_number(trace, "the trace's last time", 0, MAX_TRACE)
 
         effort = Effort(graph, law, draws, design, last, steps)
+        explored = not isinstance(graph, FiniteGraph | ErdosRenyi | Parametric)
+        if explored and effort.fewest_listed(size) > MAX_LISTED_VERTICES:
+            raise too_many_to_list(graph)
         if isinstance(graph, ErdosRenyi):
             fit = workers_that_fit(graph.bytes_needed, graph.size, "a number of vertices")
         else:
@@ -146,11 +152,16 @@ class CascadeStudy:
         return summarise(self.job, self.channel, self.time_cost, self.h, plan, run)
 
 
-def _usual_time_limit(graph: Any) -> int:
+def _usual_time_limit(graph: Any, n: int) -> int:
     """A search costs far more for each round, and twins never part."""
     if isinstance(graph, FiniteGraph | ErdosRenyi | Parametric):
         return 100_000
-    return 30 if center_has_twin(graph) else 300
+    if not center_has_twin(graph):
+        return 300
+    try:  # Some trials will run to the limit, so their balls must be quick to list.
+        return min(max(graph.r(_QUICKLY_LISTED) - graph.r(n), 5), 30)
+    except Undecided:
+        return 30
 
 
 def _candidates(graph: Any, n: Scalar | None) -> int:

@@ -132,9 +132,8 @@ class SnapshotStudy:
     ) -> "SnapshotStudy":
         graph = as_graph(topology, vertex)
         on_tree = isinstance(graph, RegularTree)
-        method = choice(
-            method or ("urns" if on_tree else "spread"), "the method", ["urns", "spread"]
-        )
+        usual = "urns" if on_tree else "spread"
+        method = choice(usual if method is None else method, "the method", ["urns", "spread"])
         source = source or ("uniform" if vertex is None else "center")
         uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
         size = whole_number(n, "a snapshot's n", 1, MAX_COUNT)

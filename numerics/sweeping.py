@@ -1,6 +1,7 @@
 """`sweep`: simulations over sizes and channels, saved as they go so that a killed run resumes."""
 
 import json
+import os
 import re
 import time
 from collections import Counter, deque
@@ -133,7 +134,7 @@ class _Store:
 
     def __init__(self, path: Path | None) -> None:
         self.path, self._due = path, 0.0
-        self.runs: dict[str, Run] = _read(path) if path and path.exists() else {}
+        self.runs: dict[str, Run] = _read(path) if path and os.path.exists(path) else {}
         self._changed = not self.runs
         self.write()  # A folder that cannot be written should cost no trials.
 
@@ -148,7 +149,7 @@ class _Store:
     def write(self) -> None:
         if self.path is None or not self._changed:
             return
-        if self.path.exists():  # Another sweep may share the file.
+        if os.path.exists(self.path):  # Another sweep may share the file.
             for key, run in _read(self.path).items():
                 self.runs[key] = max(self.runs.get(key, run), run, key=lambda run: run.trials)
         runs = [
