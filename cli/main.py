@@ -3,7 +3,9 @@
 Numbers arrive as text, so that 0.1 and 1e1000 stay exact.
 """
 
+import io
 import json
+import os
 import re
 import sys
 import zlib
@@ -34,6 +36,7 @@ from .options import (
     Topology,
     Workers,
     chosen,
+    emit,
     option,
     printer,
 )
@@ -79,7 +82,7 @@ def analyze(
         files.append(str(figures.save(axes, out / name)))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
     if as_json:
-        print(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')
+        emit(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')
 
 
 @app.command()
@@ -220,8 +223,15 @@ def _file_name(*inputs: str) -> str:
 
 
 def main() -> None:
+    if sys.stderr is None:  # It is closed, and `print` would send the notices to stdout.
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a label's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
+    except MemoryError:
+        print("cascadelab: this ran out of memory; ask for a smaller size", file=sys.stderr)
+        sys.exit(2)
     except (InputError, Undecided) as error:
         print(f"cascadelab: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 3)

@@ -1,5 +1,7 @@
 """The arguments that several commands share, and how results are printed."""
 
+import os
+import sys
 from collections.abc import Callable
 from operator import methodcaller
 from typing import Annotated, Any
@@ -10,7 +12,7 @@ from .. import theory
 from ..numerics.spellings import as_subject
 from ..theory.errors import InputError
 
-INTERRUPTED = 130
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
 def option(metavar: str, description: str, *names: str, default: str = "") -> Any:
@@ -56,6 +58,17 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def emit(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would try the same write again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # Not 1, which would say that a claim is refuted.
+            raise Exit(CLOSED_PIPE) from None
+        raise InputError(f"cannot write the output: {error.strerror}") from None
+
+
 def printer(as_json: bool, latex: bool) -> Callable[[Any], None]:
     """Chosen before the work starts, so that a clash of options costs no time."""
     if as_json and latex:
@@ -63,7 +76,7 @@ def printer(as_json: bool, latex: bool) -> Callable[[Any], None]:
     render = methodcaller("to_json") if as_json else methodcaller("to_latex") if latex else str
 
     def show(result: Any) -> None:
-        print(render(result), flush=True)
+        emit(render(result))
         if getattr(result, "partial", False):
             raise Exit(INTERRUPTED)
 

@@ -28,7 +28,10 @@ def social(
     latex: Latex = False,
 ) -> None:
     """Quickest detection with social learning: guaranteed thresholds and costs."""
+    from ..numerics.runner import Plan
+
     show = printer(as_json, latex)
+    Plan.read(trials, seed, workers=workers)  # A mistake here should not cost the solution.
     model = numerics.read_social_model(file)
     if simplex and model.states != 3:
         raise InputError(f"--simplex needs a model with 3 states, not {model.states}")
