@@ -19,9 +19,11 @@ def read_toml(
     text = read_text(path, megabytes)
     try:
         document = tomllib.loads(text, parse_float=parse_float)
-    except (ValueError, RecursionError) as error:  # A very long integer is a plain ValueError.
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         cause = f"{error}; {hint}" if hint else error
         raise InputError(f"{quoted(path)} is not TOML: {cause}") from None
+    except ValueError:
+        raise InputError(f"{quoted(path)} holds an integer with too many digits") from None
     for key, version in document.items():
         if key.lower() == "version" and version not in (VERSION, str(VERSION)):
             raise InputError(

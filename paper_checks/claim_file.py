@@ -43,7 +43,7 @@ def _keys(table: Any, allowed: tuple[str, ...], where: str) -> dict[str, Any]:
 
 
 def _entry(keys: dict[str, Any], where: str) -> Entry:
-    if isinstance(keys["id"], int):
+    if type(keys["id"]) is int and abs(keys["id"]) < 2**63:
         keys["id"] = str(keys["id"])
     for key, value in keys.items():
         listed = isinstance(value, list) and value and key in ("on", "channel", "assume")
@@ -56,4 +56,5 @@ def _entry(keys: dict[str, Any], where: str) -> Entry:
     on, channel, variable = (keys.get(key) or None for key in ("on", "channel", "as"))
     expected = choice(keys.get("expect", "proved"), f"expect {where}", list(map(str, Evidence)))
     typed = Typed(statement, "", on, channel, variable, assume)
-    return Entry(keys["id"], keys.get("label", keys["id"]), statement, assume, typed, expected)
+    name = str(keys["id"])
+    return Entry(name, keys.get("label", name), statement, assume, typed, expected)

@@ -4,15 +4,27 @@ import inspect
 import math
 import sys
 import time
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from sympy.ntheory.multinomial import multinomial_coefficients
+from ..theory.powers import bit_size
 
 _CALLS_A_SECOND, _CALLS_BETWEEN_LOOKS = 1_500_000, 2000
 _SLOWEST_MACHINE = 3
-_MULTINOMIAL, _MOST_TERMS = multinomial_coefficients.__code__, 100_000
+_MOST_TERMS, _MOST_BITS = 100_000, 4000
 _CLEANING_UP = ("__exit__", "__del__")
+# These steps of sympy can run for ever without a call, so they are judged by their arguments.
+_TOO_LARGE: dict[str, Callable[[dict[str, Any]], bool]] = {
+    "multinomial_coefficients": lambda a: math.comb(a["m"] + a["n"] - 1, a["n"]) > _MOST_TERMS,
+    "dmp_from_dict": lambda a: any(_degree(key) > _MOST_TERMS for key in a["f"]),
+    "_is_strong_prp": lambda a: int(a["n"]).bit_length() > _MOST_BITS,
+    "_sort_gens": lambda a: any(bit_size(gen) > _MOST_BITS for gen in a["gens"]),
+}
+
+
+def _degree(powers: int | tuple[int, ...]) -> int:
+    return max(powers, default=0) if isinstance(powers, tuple) else powers
 
 
 class OutOfTime(BaseException):
@@ -38,16 +50,15 @@ class deadline:
 
     def _trace(self, frame: FrameType, *_: Any) -> None:
         self._calls += 1
-        if frame.f_code is _MULTINOMIAL:  # Its loop makes no calls, so judge it by its size.
-            m, n = frame.f_locals["m"], frame.f_locals["n"]
-            if math.comb(m + n - 1, n) > _MOST_TERMS:
-                raise OutOfTime
-        if self._calls > _CALLS_BETWEEN_LOOKS:
-            code = frame.f_code
-            # Python would swallow an exception in a generator that is being closed.
-            if not (code.co_flags & inspect.CO_GENERATOR or code.co_name in _CLEANING_UP):
-                self._calls = 0
-                self._look()
+        code = frame.f_code
+        if code.co_name in _TOO_LARGE and _TOO_LARGE[code.co_name](frame.f_locals):
+            raise OutOfTime
+        # Python would swallow an exception in a generator that is being closed.
+        if self._calls > _CALLS_BETWEEN_LOOKS and not (
+            code.co_flags & inspect.CO_GENERATOR or code.co_name in _CLEANING_UP
+        ):
+            self._calls = 0
+            self._look()
 
     def _look(self) -> None:
         self._looks -= 1

@@ -175,9 +175,11 @@ class Domain:
             text += f" {'>' if low_open else '>='} {low}" if low != -sp.oo else ""
             text += f" {'below' if high_open else 'up to'} {high}" if high != sp.oo else ""
             parts.append(text)
-        return ", ".join(parts) + " that is admissible" * any(
-            kind != "!=" for _, kind in self.conditions
+        restricted = any(
+            kind != "!=" or expr.xreplace(self.shift).is_zero is not False
+            for expr, kind in self.conditions
         )
+        return ", ".join(parts) + " that is admissible" * restricted
 
 
 def linear_slope(expr: Any, x: Any) -> Any | None:

@@ -31,7 +31,7 @@ def decide(claim: Comparison, domain: Domain, seconds: float) -> Verdict:
             search.run(islice(_far_points(domain), 0, 120, 7))
     if search.failure is None and search.passed and not (domain.size <= few and search.complete):
         with suppress(OutOfTime, RecursionError), deadline(seconds / 2):
-            if how := prove(Goal(search.g, search.relation, domain)):
+            if how := prove(search.goal()):
                 return Verdict(Evidence.PROVED, f"{how}, for every {domain}")
     if search.failure is None and not search.g.has(Optimal):
         with suppress(OutOfTime), deadline(seconds / 4):
@@ -51,6 +51,8 @@ class _Search:
         self.claim, self.domain, (self.g, self.relation) = claim, domain, as_sign(*claim)
         self.failure: dict[Any, Any] | None = None
         self.passed = 0
+        self._by_sign: dict[int | None, dict[Any, Any]] = {}
+        """A point for each sign of g that was seen."""
         self._settled: set[tuple[Any, ...]] = set()
         """The points at which it holds, or which are not admissible."""
 
@@ -58,10 +60,28 @@ class _Search:
     def complete(self) -> bool:
         return len(self._settled) == self.domain.size
 
+    def goal(self) -> Goal:
+        """What to prove. The prover knows no !=, so that takes the one sign seen, or a square."""
+        if self.relation != "!=":
+            return Goal(self.g, self.relation, self.domain)
+        seen = [side for side in self._by_sign if side]
+        return Goal(seen[0] * self.g if len(seen) == 1 else self.g**2, ">", self.domain)
+
     def run(self, points: Iterable[dict[Any, Any]]) -> None:
         for point in points:
             if self.failure is not None or self._fails(point):
                 return
+        if self.relation == "!=" and [x.is_integer for x in self.domain.ranges] == [True]:
+            self._seek_zero(*self.domain.ranges)
+
+    def _seek_zero(self, x: Any) -> None:
+        """Bisect between whole numbers at which g has opposite signs."""
+        ends = self._by_sign
+        while 1 in ends and -1 in ends and abs(ends[1][x] - ends[-1][x]) > 1:
+            middle = {x: (ends[1][x] + ends[-1][x]) // 2}
+            if self._fails(middle) or not (side := sign_at(self.g, middle)):
+                return
+            ends[side] = middle
 
     def shrink(self) -> None:
         """Move each whole-number variable down, by bisection, while the claim still fails."""
@@ -83,6 +103,7 @@ class _Search:
         side = sign_at(self.g, point) if admitted else None
         if admitted is False or side in SIGNS[self.relation]:
             self.passed += bool(admitted)
+            self._by_sign[side] = point
             self._settled.add(key)
         elif side is not None:
             self.failure = point

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
 
+from ..numerics.files import visible
 from ..theory import Channel, InputError, Topology
 from ..theory.errors import quoted, unknown
 from ..theory.formula import MAX_LENGTH, Parser
@@ -26,9 +27,23 @@ from .scope import CONSTANTS, Scope, as_sign
 MAX_VARIABLES = 8
 ASYMPTOTIC = ("~", "O", "o", "Theta")
 _RELATIONS = ("<=", ">=", "<", ">", "==", "=", "~", "!=")
-_SPELLED = {"\u2264": "<=", "\u2265": ">=", "\u2212": "-", "\u0398": "Theta", "\u223c": "~"}
+_SPELLED = {
+    "-": "\u2010\u2011\u2012\u2013\u2212",
+    "*": "\u00b7\u00d7\u2217\u2219\u22c5",
+    "/": "\u00f7\u2044\u2215",
+    "<=": "\u2264\u2266\u2a7d",
+    ">=": "\u2265\u2267\u2a7e",
+    "!=": "\u2260",
+    "~": "\u223c",
+    "Theta": "\u0398",
+}
+_TYPESET = str.maketrans({sign: typed for typed, signs in _SPELLED.items() for sign in signs})
 _LATEX = {
-    **{"<=": r"\le %s", ">=": r"\ge %s", "~": r"\sim %s", "Theta": r"= \Theta\left(%s\right)"},
+    "<=": r"\le %s",
+    ">=": r"\ge %s",
+    "!=": r"\ne %s",
+    "~": r"\sim %s",
+    "Theta": r"= \Theta\left(%s\right)",
     **{name: rf"= {name}\left(%s\right)" for name in "Oo"},
 }
 _SEQUENCES, _TIMES = ("sphere", "ball", "f", "f1"), ("F", "F1", "r")
@@ -68,12 +83,13 @@ def read(
         raise InputError("a claim and its assumptions must be text")
     if len(text) + len(assume) > MAX_LENGTH:
         raise InputError(f"a claim may have at most {MAX_LENGTH:,} characters")
+    text, assume = as_typed(text), as_typed(assume)
     parts = [part for part in re.split(r"[,;](?![^(]*\))|\band\b", assume) if part.strip()]
     kinds = {m[1]: m[2] != "real" for part in parts if (m := _KIND.fullmatch(part))}
     scope = Scope(graph, channel, kinds, set(re.findall(r"\w+", assume)))
     comparisons = _Reader(text, scope).comparisons()
-    if any(relation == "!=" for _, relation, _ in comparisons):
-        raise InputError("a claim cannot use !=; use < or >")
+    if variable is not None and any(relation == "!=" for _, relation, _ in comparisons):
+        raise InputError("a claim with --as cannot use !=; use < or >")
     used = set(scope.symbols)
     if unused := set(kinds) - used:
         raise unknown("variable", min(unused), used or ["none"])
@@ -99,9 +115,14 @@ def read(
     return Claim(comparisons, domain, tending, scope.sequences)
 
 
+def as_typed(text: str) -> str:
+    """With a keyboard's signs and spaces in place of those pasted from a paper."""
+    return re.sub(r"\s", " ", visible(text)).translate(_TYPESET)
+
+
 class _Reader(Parser):
     def __init__(self, text: str, scope: Scope) -> None:
-        super().__init__(re.sub(r"\s", " ", text).translate(str.maketrans(_SPELLED)), {})
+        super().__init__(text, {})
         self.scope = scope
 
     def comparisons(self) -> list[Comparison]:
@@ -128,6 +149,9 @@ class _Reader(Parser):
         )
 
     def checked(self, expr: Any) -> Any:
+        if expr.is_Integer:
+            # Until sympy has the sign cached, it may seek it by a test of primality.
+            _ = expr.is_positive
         if expr.is_infinite:
             raise InputError(f"{quoted(self.text)} holds an infinite quantity")
         return expr if expr.has(Implicit) and not expr.free_symbols else super().checked(expr)
@@ -155,6 +179,8 @@ class _Reader(Parser):
             found = super().named(token)
             if token in scope.fixed and not (is_parameter or token in scope.kinds):
                 return sp.Integer(scope.fixed[token])
+            if found.is_Symbol and not is_parameter:
+                scope.refuse_if_misspelt(token)
             return scope.symbol(token) if found.is_Symbol else found
         functions, start = self._functions(), self.position - 1
         if token not in functions:
@@ -179,16 +205,19 @@ class _Reader(Parser):
         plain = {"exp": sp.exp, "abs": sp.Abs, "floor": sp.floor, "ceil": sp.ceiling}
         return {
             **{name: ((1,), SAFELY[function]) for name, function in plain.items()},
-            **{"min": (range(2, 20), SAFELY[sp.Min]), "max": (range(2, 20), SAFELY[sp.Max])},
-            **{"log": ((1, 2), self._log), "ln": ((1,), self._log)},
+            "min": (range(2, 20), SAFELY[sp.Min]),
+            "max": (range(2, 20), SAFELY[sp.Max]),
+            "log": ((1, 2), self._log),
+            "ln": ((1,), self._log),
             "sqrt": ((1,), lambda x: self.raised(x, sp.S.Half)),
-            **{"factorial": ((1,), self._factorial), "binomial": ((2,), self._binomial)},
+            "factorial": ((1,), self._factorial),
+            "binomial": ((2,), self._binomial),
             **{s: ((1,), partial(scope.of_topology, Term, s, attrgetter(s))) for s in _SEQUENCES},
             **{s: ((1,), partial(scope.of_topology, Time, s, attrgetter(s))) for s in _TIMES},
             "f_vu": (range(2, 8), self._f_vu),
             **{name: ((1,), partial(self._of_channel, name)) for name in ("I", "psi")},
-            **{"val_B": ((1,), partial(scope.optimal, "val_B"))},
-            **{"val_M": ((2,), partial(scope.optimal, "val_M"))},
+            "val_B": ((1,), partial(scope.optimal, "val_B")),
+            "val_M": ((2,), partial(scope.optimal, "val_M")),
             "distance_law": (
                 (2, 3),
                 lambda k, d, *n: self._tail(k, d, *n) - self._tail(k, d + 1, *n),

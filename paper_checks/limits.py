@@ -27,7 +27,7 @@ _SECOND_OPINION_SECONDS = 0.7
 def decide(claim: Comparison, n: Any, domain: Domain) -> Verdict:
     if domain.ranges[n].high != sp.oo:
         raise InputError(
-            f"{n} cannot tend to infinity, since it is at most {domain.ranges[n].high}"
+            f"{n} cannot tend to infinity, since it is at most {decimal(domain.ranges[n].high)}"
         )
     tied = [c for c in domain.conditions if n in c[0].free_symbols]
     others = domain.without(n)

@@ -141,7 +141,8 @@ class distance_tail(Quantity):
             3 <= degree <= 10**100 and 0 <= d <= MAX_DISTANCE and all(1 <= m <= 10**1000 for m in n)
         ):
             raise InputError(
-                "the distance law needs a degree from 3, d from 0 to 300, and n from 1"
+                f"the distance law needs a degree from 3 to 1e100, d from 0 to {MAX_DISTANCE - 1}, "
+                "and n from 1 to 1e1000"
             )
         if n and n[0] <= _LARGEST_EXACT_N:
             return rational(exact_tails(degree, n[0], max(d, 1))[d])

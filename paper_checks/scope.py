@@ -1,5 +1,6 @@
 """What the names in a claim mean."""
 
+from difflib import get_close_matches
 from typing import Any
 
 import sympy as sp
@@ -10,13 +11,11 @@ from .nodes import OfTopology, Optimal, Term, parameter_of
 
 _WHOLE_FROM = {"t": 0, "d": 0, "i": 0, "j": 0, "m": 0, "n": 1}
 
-CONSTANTS = {
-    **{
-        name: name for name in ("kl_10", "kl_01", "D", "beta", "lambda_0", "lambda_1", "theta", "C")
-    },
-    **{name: name for name in ("I_theta", "a1_prime", "a2", "b2", "bhattacharyya", "chernoff")},
-    **{"lambda": "lambda_", "a1": "a1_prime"},
-}
+_AS_NAMED = (
+    "kl_10 kl_01 D beta lambda_0 lambda_1 theta C I_theta a1_prime a2 b2 bhattacharyya chernoff"
+)
+CONSTANTS = {name: name for name in _AS_NAMED.split()} | {"lambda": "lambda_", "a1": "a1_prime"}
+"""A channel's constants, and the attribute that holds each."""
 
 
 def as_sign(left: Any, relation: str, right: Any) -> tuple[Any, str]:
@@ -59,6 +58,17 @@ class Scope:
                 self.require(x, ">")
         return self.symbols[name]
 
+    def refuse_if_misspelt(self, name: str) -> None:
+        """A slip in a constant's name would make a free variable, and so a false refutation."""
+        if self.channel is None or name in self.assumed or len(name) < 3:
+            return
+        alike = {known.lower(): known for known in CONSTANTS if known[0].lower() == name[0].lower()}
+        if near := get_close_matches(name.lower(), alike, n=1, cutoff=0.75):
+            raise InputError(
+                f"unknown constant {quoted(name)}; try {quoted(alike[near[0]])}, "
+                f'or make it a variable with --assume "{name} real"'
+            )
+
     def _restrict_channel(self, x: Any, theirs: Any) -> None:
         if theirs.is_nonnegative:
             self.require(x, ">" if theirs.is_positive else ">=")
@@ -76,7 +86,7 @@ class Scope:
         value = self.ours(getattr(self.need_channel(name), CONSTANTS[name]))
         if name == "a1" and not isinstance(self.graph, Lattice):
             if not isinstance(self.graph, RegularTree):
-                raise InputError("a1 needs a tree or a lattice; give --on")
+                raise InputError("a1 is defined only with --on tree:K or --on lattice:L")
             value /= 6 * (self.parameters[0] if self.parameters else self.graph.degree)
         return value
 

@@ -103,7 +103,10 @@ def level_msprt_never_stops(thorough: bool, on: str) -> Verdict:
     if best is None:
         return Verdict(Evidence.UNDECIDED, "no rule is shown to be feasible")
     witness = {
-        **{"on": on, "channel": TESTING, "alpha": alpha, "n": n},
+        "on": on,
+        "channel": TESTING,
+        "alpha": alpha,
+        "n": n,
         "chance of never stopping at least": str(Fraction(Q0[0], 20) ** n),
         "minimax value at most": float(best),
     }
@@ -152,7 +155,9 @@ def tree_with_ray(thorough: bool, order: str) -> Verdict:
         return Verdict(Evidence.UNDECIDED, "our bound is not of a smaller order", table=table)
     witness = {
         "on": "tree:3 with a one-way infinite path joined to its centre",
-        **{"channel": TESTING, "alpha": "1/10", "limit of the value over the claimed order": 0},
+        "channel": TESTING,
+        "alpha": "1/10",
+        "limit of the value over the claimed order": 0,
     }
     reason = "an MSPRT with lower thresholds on the path stops in time O(log log n)"
     return Verdict(Evidence.REFUTED, reason, witness, table)
@@ -176,7 +181,11 @@ def decay_on_a_short_line(thorough: bool, signals: str, decay: str) -> Verdict:
         if not chance > allowed:
             return Verdict(Evidence.UNDECIDED, "our bound on the chance does not pass the claim")
         witness = {
-            **{"on": case[0], "channel": case[1], "n": n, "source": "the centre", "t": t},
+            "on": case[0],
+            "channel": case[1],
+            "n": n,
+            "source": "the centre",
+            "t": t,
             "chance at least": rounded_down(chance, 9),
             "claimed at most": rounded_up(allowed, 9),
         }

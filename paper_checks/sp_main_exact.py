@@ -112,7 +112,9 @@ def bayes_answer_is_best(thorough: bool, graphs: Sequence[str]) -> Verdict:
             inside, anywhere = (_least_risk(graph, sources, a) for a in (sources, nearby))
             if anywhere < inside:
                 witness = {
-                    **{"on": spelling, "V_n": [list(v) for v in sources], "T": 0},
+                    "on": spelling,
+                    "V_n": [list(v) for v in sources],
+                    "T": 0,
                     "channel": "testing:0.5,0.1",
                     "error of the paper's estimator": str(inside),
                     "error with answers outside V_n": str(anywhere),

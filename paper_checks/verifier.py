@@ -5,13 +5,17 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ..numerics.report import _any_digits
 from ..numerics.spellings import as_channel, as_topology
 from ..theory import Channel, Evidence, Topology, Undecided
 from ..theory.inputs import Scalar, whole_number
+from ..theory.topology import Symmetric
 from . import everywhere, limits
 from .deadline import OutOfTime, deadline
-from .language import Claim, Comparison, read
-from .verdict import Verdict, weakest
+from .language import Claim, Comparison, as_typed, read
+from .verdict import Verdict, together
+
+_LONG_INTEGER = re.compile(r"[0-9]{61,}")
 
 
 def verify(
@@ -34,27 +38,33 @@ def verify(
     limit = whole_number(seconds, "the seconds", 1, 10**6)
     graph = None if on is None else _named(on) if _is_a_name(on) else as_topology(on)
     law = None if channel is None else as_channel(channel)
-    try:
-        claim = read(statement, graph, law, as_, assume)
-        found = _together([_decide(part, claim, limit) for part in claim.comparisons])
-    except Undecided as reason:
-        claim, found = None, Verdict(Evidence.UNDECIDED, str(reason))
+    with _any_digits():  # sympy prints formulas even to sort them.
+        try:
+            found = _verdict(read(statement, graph, law, as_, assume), graph, limit)
+        except Undecided as reason:
+            found = Verdict(Evidence.UNDECIDED, str(reason))
     if law is not None and law.evidence is Evidence.UNDECIDED and found.verdict is not law.evidence:
-        found = Verdict(
-            Evidence.UNDECIDED, f"it rests on quadrature, by which it is {found.verdict}"
-        )
-    if claim and any(sequence.fit for sequence in claim.sequences):
-        found = _from_a_fit(found)
+        reason = f"it rests on quadrature, by which it is {found.verdict}"
+        found = Verdict(Evidence.UNDECIDED, reason, latex=found.latex)
     setting = [f" on {graph}" if graph else "", f" with {law}" if law else ""]
     setting += [
         f" as {as_} -> inf" if as_ else "",
-        f", given {assume.strip()}" if assume.strip() else "",
+        f", given {as_typed(assume)}" if as_typed(assume) else "",
     ]
     return replace(
         found,
-        latex=claim.latex if claim else "",
-        statement=" ".join((statement + "".join(setting)).split()),
+        reason=_LONG_INTEGER.sub(lambda m: f"{m[0][:10]}...({len(m[0]):,} digits)", found.reason),
+        statement=" ".join((as_typed(statement) + "".join(setting)).split()),
     )
+
+
+def _verdict(claim: Claim, graph: Topology | None, seconds: float) -> Verdict:
+    found = together(*(_decide(part, claim, seconds) for part in claim.comparisons))
+    if any(sequence.fit for sequence in claim.sequences):
+        found = _from_a_fit(found)
+    if graph and (place := _place(graph, claim)):
+        found = replace(found, reason=f"{found.reason}; {place}")
+    return replace(found, latex=claim.latex)
 
 
 def _is_a_name(on: Any) -> bool:
@@ -81,11 +91,18 @@ def _decide(part: Comparison, claim: Claim, seconds: float) -> Verdict:
         return Verdict(Evidence.UNDECIDED, f"the expansion passed the limit of {seconds} s")
 
 
-def _together(parts: list[Verdict]) -> Verdict:
-    found = weakest(*parts)
-    if found and len(parts) > 1:
-        return replace(found, reason="; ".join(dict.fromkeys(part.reason for part in parts)))
-    return found
+def _place(graph: Topology, claim: Claim) -> str:
+    """Where growth may differ from place to place, the verdict covers only one."""
+    names = {sequence.name for sequence in claim.sequences}
+    if not names or isinstance(graph, Symmetric):
+        return ""
+    known = graph.knows_every_class
+    if "f1" in names and not (known and len(graph.edge_classes) == 1):
+        v, u = graph.edge_classes[0]
+        return f"this is for the edge from the centre {v} to {u}, and other edges may differ"
+    if not (known and len(graph.vertex_classes) == 1):
+        return f"this is around the centre {graph.center}, and other vertices may differ"
+    return ""
 
 
 def _from_a_fit(found: Verdict) -> Verdict:

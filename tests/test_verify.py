@@ -1,5 +1,6 @@
 import math
 import random
+import sys
 import time
 from fractions import Fraction
 from functools import cache
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from cascadelab.numerics import as_topology
 from cascadelab.paper_checks import verify
-from cascadelab.theory import Budget, Densities, ImplicitGraph, InputError, Lattice
+from cascadelab.theory import Budget, Cartesian, Densities, ImplicitGraph, InputError, Lattice
 
 # verdict | statement | topology | channel | variable | assumptions
 CLAIMS = """
@@ -66,6 +67,12 @@ undecided | val_B(n) - log(log(n))/log(2) = O(1) | tree:3 | gaussian:0,1 | n |
 undecided | val_B(1e1000) = val_M(1e1000, 0.1) | tree:3 | testing:0.5,0.1 | |
 undecided | log(sqrt(n) - floor(sqrt(n))) = O(1) | | | n |
 undecided | 2^floor(log(n)/log(2)) ~ n | | | n |
+proved | 2*t != 7 | | | |
+refuted | 2^t != t^2 | | | |
+refuted | t^2 != 1e12 | | | |
+undecided | x^2 != 2 | | | |
+proved | t >= 0 | | | | t > 1e9999
+proved | eta^2 + lamda^2 >= 0 | | gaussian:0,1 | | lamda real
 undecided | F(z) - r(floor(z)) = o(1) | biregular:3,4 | | z |
 """
 ROWS = [[cell.strip() for cell in row.split("|")] for row in CLAIMS.strip().split("\n")]
@@ -88,6 +95,31 @@ def test_a_refutation_gives_the_smallest_witness_or_the_constant():
     assert verify("f(t) ~ 2^t", on="tree:3", as_="t").witness["constant"] == "6"
     assert verify("f1(t) ~ (k-1)^t", on="tree:k", as_="t").witness["constant"] == "(k - 1)/(k - 2)"
     assert verify("n^2 = O(n*log(n))", as_="n").witness["limit"] == "inf"
+
+
+def test_a_pasted_claim_reads_as_a_typed_one():
+    pasted = verify(
+        "t\u00a0\u2212\u202f1 \u2264 2\u00d7t \u2013 3\u200b \u2260 2\u22c5t",
+        assume="t\u00a0\u2265\u00a02,\u00a0t \u2260 5",
+    )
+    assert pasted and pasted == verify("t - 1 <= 2*t - 3 != 2*t", assume="t >= 2, t != 5")
+
+
+def test_long_integers_are_cut_short_in_a_reason():
+    before = sys.get_int_max_str_digits()
+    assert verify("t > 0", assume="t >= 1e9999").reason.endswith("1000000000...(10,000 digits)")
+    assert sys.get_int_max_str_digits() == before
+
+
+def test_a_verdict_says_if_it_leaves_values_out():
+    assert verify("x^2 > 0", assume="x != 0").reason.endswith("that is admissible")
+    assert verify("1/n > 0").reason.endswith("whole n >= 1")
+
+
+def test_a_verdict_says_when_it_covers_one_vertex_or_edge():
+    assert "other vertices may differ" in verify("sphere(1) = 3", on="biregular:3,4").reason
+    assert "other edges may differ" in verify("F1(1) = 0", on="tree:3 x lattice:1").reason
+    assert "differ" not in verify("f(1) = 7", on="tree:3 x lattice:1").reason
 
 
 def size(rng):
@@ -193,6 +225,9 @@ def test_what_rests_on_a_fit_or_on_quadrature_is_never_proved():
     plane = ImplicitGraph((0, 0), Lattice(2).neighbors).within(Budget(5))
     assert verify("f1(t) = (t + 1)^2", on=plane).verdict == "fitted"
     assert verify("f1(t) <= 1e9", on=plane).verdict == "undecided"
+    assert verify("F(z) >= 0", on=Cartesian(plane, Lattice(1))).verdict == "fitted"
+    with pytest.raises(InputError, match="need proved growth"):
+        verify("val_B(100) < 50", on=plane, channel="gaussian:0,1")
     laplace = Densities("exp(-abs(y)) / 2", "exp(-abs(y - 1)) / 2")
     assert verify("kl_10 > 0", channel=laplace).verdict == "undecided"
 
@@ -204,6 +239,10 @@ def test_slow_work_meets_its_limit():
     )
     assert found.exit_code in (0, 3)
     assert verify("2^(2^(2^t)) >= factorial(factorial(t))", seconds=1).exit_code == 3
+    assert verify("f(1e9999*t) > 0", on="tree:3", seconds=1).exit_code in (0, 3)
+    assert verify("log(n + 1e9999) >= log(n) + 1/n^2", seconds=1).exit_code in (0, 3)
+    assert verify(" + ".join(f"log(1e9999 + {i})" for i in range(1, 60, 2)) + " > 0")
+    assert verify("F(1e99999) > 0", on="tree:k", seconds=1).exit_code in (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -226,6 +265,12 @@ def test_slow_work_meets_its_limit():
         ("t > 0", {"assume": "t^2 = 5, t < 9"}, "no value"),
         ("log(1, 2, 3) > 0", {}, "1 or 2 arguments"),
         ("(" * 99 + "t" + ")" * 99 + " > 0", {}, "nested"),
+        ("lamda > 0", {"channel": "gaussian:0,1"}, "try 'lambda'"),
+        ("KL_10 > 0", {"channel": "gaussian:0,1"}, "try 'kl_10'"),
+        ("n != 0", {"as_": "n"}, "cannot use !="),
+        ("distance_cdf(3, 300) > 0", {}, "d from 0 to 299"),
+        ("f(t) > 0", {"on": "cycle:9"}, "finite or random"),
+        ("t >= 0", {"seconds": 0}, "at least 1"),
         ("lambda > 1", {"channel": "exponential:1,0.5"}, "infinite"),
     ],
 )
