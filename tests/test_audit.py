@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,6 +47,22 @@ def test_every_named_result_has_an_entry(shared):
         kinds = "Theorem|Lemma|Corollary|Proposition|Remark|Conjecture"
         named = set(re.findall(rf"^(?:{kinds}) [\dAB]+(?:\.\d+)?", text, re.M))
         assert len(named) > 5 and named <= {entry.label for entry in entries_of(paper)}
+
+
+def test_the_page_of_findings_matches_the_entries():
+    page = (Path(__file__).parents[1] / "docs/audit.md").read_text()
+    rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
+    (header,) = (row for row in rows if row[0] == "Paper")
+    for paper in PAPERS:
+        entries = entries_of(paper)
+        (row,) = (row for row in rows if row[0] == PAPERS[paper].authors)
+        counts = Counter(dict(zip(header[1:], map(int, row[1:]), strict=True)))
+        assert counts == Counter(e.recorded for e in entries) + Counter(Entries=len(entries))
+    listed = [(row[0], row[1]) for row in rows if len(row) == 5 and row[0] != "Statement"]
+    assert listed == [(f"{e.label} `{e.id}`", e.defect) for e in ENTRIES if e.defect]
+    assert set(re.findall(r"`((?:sp|mu|k)-\S+?)`", page)) <= {e.id for e in ENTRIES}
+    assert all(f"`{e.id}`" in page for e in ENTRIES if e.recorded == "undecided")
+    assert f"each of {len(ENTRIES)} statements" in page
 
 
 @pytest.mark.parametrize(
@@ -121,6 +138,8 @@ def test_a_file_of_claims(run, tmp_path):
         (FILE + 'id = "<script>"', "already taken"),
         (FILE.replace("2^t", "2^"), "claim '2': expected"),
         ("[[claim]]\nid = 1", "no statement"),
+        pytest.param(FILE + "id = " + "9" * 5000, "too many digits", id="long decimal"),
+        pytest.param(FILE + "id = 0x" + "9" * 5000, "id must be text", id="long hexadecimal"),
     ],
 )
 def test_bad_files(text, cause, tmp_path):
