@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from ..theory import InputError
+from ..theory.balls import to_float
 from . import style
 from .series import Series, brackets, line, note, points, run_means
 
@@ -22,6 +23,7 @@ _STYLES = {
 }
 _LEAST_REACH = 1000
 _BRACKETS = 16
+_ROUGH_FROM = 40
 
 
 def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
@@ -67,7 +69,12 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
 
 
 def _draw_brackets(axes: Axes, bounds: "Bounds", exponents: np.ndarray) -> None:
-    found = [bounds.bayes_at(round(x * math.log(10), 6)) for x in exponents]
+    logs = [round(x * math.log(10), 6) for x in exponents]
+    # The search takes longer as T grows, and at such a scale its last steps hardly show.
+    signals = math.ceil(_LEAST_REACH / to_float(bounds.channel.bhattacharyya))
+    if rough := bounds.topology.F(signals) > _ROUGH_FROM:
+        note(axes, "The brackets come from a short search; `bounds` may give narrower ones.")
+    found = [bounds.bayes_at(log_n, rough=rough) for log_n in logs]
     ends = {end: [getattr(bracket, end) for bracket in found] for end in ("lower", "upper")}
     label = f"the optimal value\nbetween these ends ({bounds.evidence})"
     brackets(axes, Series(label, bounds.evidence, exponents, **ends))

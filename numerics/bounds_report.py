@@ -99,9 +99,9 @@ class Bounds(Result):
     def tables(self) -> list[Table]:
         return [*self.bracket_tables(), *self._comparisons()]
 
-    def bayes_at(self, log_n: float) -> Bracket:
-        """The Bayes bracket at another n, given by its logarithm."""
-        return bayes_bracket(self.topology, self.channel, Size.read(None, log_n))
+    def bayes_at(self, log_n: float, *, rough: bool = False) -> Bracket:
+        """The Bayes bracket at another n, given by its logarithm. A rough one is quicker."""
+        return bayes_bracket(self.topology, self.channel, Size.read(None, log_n), rough)
 
     def bracket_tables(self) -> list[Table]:
         def rows(brackets: dict[str, Bracket]) -> list[tuple[Any, ...]]:
@@ -209,7 +209,7 @@ def bounds(
     )
 
 
-def bayes_bracket(graph: Topology, channel: Channel, size: Size) -> Bracket:
+def bayes_bracket(graph: Topology, channel: Channel, size: Size, rough: bool = False) -> Bracket:
     if graph.is_symbolic or channel.symbols:
         raise InputError("bounds need numbers for the topology's and the channel's parameters")
     if not MIN_STRENGTH <= (strength := to_float(channel.bhattacharyya)) <= MAX_STRENGTH:
@@ -219,7 +219,7 @@ def bayes_bracket(graph: Topology, channel: Channel, size: Size) -> Bracket:
         )
     _check_hypotheses(graph)
     with ctx.workprec(_BITS):
-        problem = Problem(graph, channel, size)
+        problem = Problem(graph, channel, size, rough)
         return Bracket.of(Converse(problem).bayes(), bayes_upper(problem))
 
 

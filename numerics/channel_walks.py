@@ -11,10 +11,14 @@ from flint import arb, arb_poly, ctx
 
 from ..theory import Channel, Discrete, Evidence, Exponential, Gaussian, Poisson, Undecided
 from ..theory.balls import enclose, sign
+from .arrays import Floats
 from .tails import lower_tail
 from .walks import Cumulants, Pair, Walk
 
 _LONGEST_TABLE, _FINEST_GRID = 4096, 100
+_SHORT_TABLE = 32
+# No product underflows, and all that is dropped is far below one rounding of a trusted sum.
+_DROPPED, _SMALLEST_TRUSTED = 1e-150, 1e-120
 _MOST_PAIRED_LETTERS = 12
 _LARGEST_SHAPE = 20_000
 _MOST_PAIR_TERMS = 300
@@ -110,19 +114,21 @@ def _gamma_tail(shape: int, x: arb, upper: bool) -> arb | None:
     """The chance that a gamma variable is above x, or below it, to a small relative error."""
     if shape <= 0 or x <= 0:
         return arb(upper == (shape > 0))
-    if shape > _LARGEST_SHAPE:
+    if shape > _LARGEST_SHAPE or x.rel_accuracy_bits() < 54:
         return None
     # Sum the smaller Poisson tail outwards from its first term. FLINT's own can take a second.
-    late = x > shape
-    j = shape - 1 if late else shape
-    term, tail = (j * x.log() - x - arb(j + 1).lgamma()).exp(), arb(0)
-    while True:
-        tail += term
-        ratio, j = (j / x, j - 1) if late else (x / (j + 1), j + 1)
-        term *= ratio
-        if not term > tail * 1e-12:
-            tail += arb(0).union(term / (1 - ratio))
-            return tail if upper == late else 1 - tail
+    late, count, near = x > shape, 8 * math.isqrt(shape) + 40, float(x)
+    if late:
+        j, ratios = shape - 1, np.arange(shape - 1, max(shape - 1 - count, -1), -1) / near
+    else:
+        j, ratios = shape, near / np.arange(shape + 1, shape + 1 + count)
+    terms = ratios.cumprod()
+    # The ratios fall, so a geometric series bounds the rest. All terms are positive, and each of
+    # them adds under 8 rounding errors of 2^-53, counting that of x.
+    total, rest = 1 + float(terms.sum()), 2 * float(terms[-1] / (1 - ratios[-1]))
+    tail = arb(total, rest + total * count * 2.0**-50)
+    tail *= (j * x.log() - x - arb(j + 1).lgamma()).exp()
+    return tail if upper == late else 1 - tail
 
 
 class _Letters(Walk):
@@ -141,6 +147,7 @@ class _Letters(Walk):
         self._places = np.array([float((x - self._lowest) / self._span) for x in self.logs])
         self._grid = cache(self._fit_grid)
         self._table = lru_cache(maxsize=256)(self._tabulate)
+        self._power = lru_cache(maxsize=1024)(self._convolve)
 
     def cumulants(self, s: float) -> Cumulants:
         total, law = self._law(s)
@@ -163,9 +170,17 @@ class _Letters(Walk):
         if m * misses.rad() ** 2 > self.tilt(1.0).variance / 16:
             return None
         edge = ((y - m * (self._lowest + misses)) / spacing).min(m * max(steps) + 1).max(0)
-        sums = self._table(steps, m, s)[above]
         low, high = (math.ceil(float(end.ceil())) for end in (edge.lower(), edge.upper()))
-        return sums[max(low, 0)].union(sums[min(high, len(sums) - 1)])
+        ends = max(low, 0), min(high, m * max(steps) + 1)
+        if m > _SHORT_TABLE:
+            # In roundings: each factor brings those of its masses, and each of at most 24
+            # products and the last sum one for each of its terms.
+            error = m * (len(steps) + 2 + 64 * (max(steps) + 1)) * 2.0**-53
+            law = self._power(steps, m, s)
+            sums = [float((law[k:] if above else law[:k]).sum()) for k in ends]
+            if min(sums) > _SMALLEST_TRUSTED:
+                return arb.union(*(arb(chance, 2 * error * chance) for chance in sums))
+        return arb.union(*(self._table(steps, m, s)[above][k] for k in ends))
 
     def _law(self, s: float) -> tuple[arb, list[arb]]:
         weights = [p * (s * x).exp() for p, x in zip(self.masses, self.logs, strict=True)]
@@ -182,6 +197,19 @@ class _Letters(Walk):
         for x, step in zip(self.logs, steps, strict=True):
             misses = misses.union(x - self._lowest - step * spacing)
         return steps, spacing, misses
+
+    def _convolve(self, steps: tuple[int, ...], m: int, s: float) -> Floats:
+        """The law of m steps in doubles. Nothing is subtracted, so every error is relative."""
+        if m == 1:
+            law = np.bincount(steps, [float(p) for p in self._law(s)[1]]).astype(float)
+        else:
+            halves = [self._power(steps, k, s) for k in (m // 2, m - m // 2)]
+            first = sum(int((half > 0).argmax()) for half in halves)
+            a, b = map(np.trim_zeros, halves)
+            middle, law = np.convolve(a, b), np.zeros(m * max(steps) + 1)
+            law[first : first + len(middle)] = middle
+        law[law < _DROPPED] = 0
+        return law
 
     def _tabulate(self, steps: tuple[int, ...], m: int, s: float) -> tuple[list[arb], list[arb]]:
         """The chance of fewer than k steps of the grid, and of at least k."""

@@ -65,7 +65,7 @@ class Converse:
                 best, lag = max(best, chance), 3 * lag
             return best
 
-        return _sampled(beyond)
+        return _sampled(beyond, self.problem.rough)
 
     def _hopeless(self, c: int, error: arb | None) -> bool:
         return self._escapes([_Block(c, 0)], error) == 0
@@ -133,8 +133,8 @@ def _best_escape(overlap: Callable[[float], arb]) -> arb:
     return most(maximum(value, smallest, 0, 0.1))
 
 
-def _sampled(chance: Callable[[int], arb]) -> Curve:
-    curve, later = telling_times(chance), arb(0)
+def _sampled(chance: Callable[[int], arb], rough: bool = False) -> Curve:
+    curve, later = telling_times(chance, rough=rough), arb(0)
     for t in reversed(curve):
         curve[t] = later = max(curve[t], later)
     return curve

@@ -24,6 +24,7 @@ MAX_LOG_N = 10**9
 _LARGEST_WRITTEN_LOG = 10**4
 _REFINEMENTS = 32
 _SETTLED = 1e-7
+_ROUGH_GAP = 0.004
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -54,10 +55,13 @@ class Size:
 
 
 class Problem:
-    """V_n on a graph with one f at all vertices, and a channel. Use it at one precision."""
+    """V_n on a graph with one f at all vertices, and a channel. Use it at one precision.
 
-    def __init__(self, graph: Topology, channel: Channel, size: Size) -> None:
-        self.graph, self.size = graph, size
+    If it is `rough`, the searches try fewer times and procedures. The bounds are as sure but wider.
+    """
+
+    def __init__(self, graph: Topology, channel: Channel, size: Size, rough: bool = False) -> None:
+        self.graph, self.size, self.rough = graph, size, rough
         self.walk, self.pair = walks_of(channel)
         self.n = enclose(size.log).exp() + arb(0, 1) if size.n is None else arb(size.n)
         self.f, self.ball = graph.f.integer_at, graph.ball.enclose_at
@@ -120,7 +124,9 @@ def maximum(value: Callable[[float], arb], low: float, high: float, tolerance: f
     return max(at_left, at_right)
 
 
-def telling_times(falling: Callable[[int], arb], last: int | None = None) -> dict[int, arb]:
+def telling_times(
+    falling: Callable[[int], arb], last: int | None = None, rough: bool = False
+) -> dict[int, arb]:
     """Sample a chance that falls with t, from 0 to `last` or until it vanishes.
 
     The samples are densest where it falls, and miss no step unless it falls slowly.
@@ -135,7 +141,7 @@ def telling_times(falling: Callable[[int], arb], last: int | None = None) -> dic
             for a, b in pairwise(sorted(found))
         )
         gap, middle = max(gaps, default=(0, 0))
-        if gap <= _SETTLED:
+        if gap <= (_ROUGH_GAP * middle if rough else _SETTLED):
             break
         found[middle] = falling(middle)
     return dict(sorted(found.items()))

@@ -44,7 +44,8 @@ def bayes_upper(problem: Problem) -> arb:
         found = Looks(problem, tolerance, arb(NEGLIGIBLE)).procedure(0.0)
         # A tolerance that adds most of itself to the cost has bought nothing.
         worse = worse + 1 if tolerance / 3 < found.cost - best < 2 * tolerance else 0
-        best, tolerance = least(best, found.cost), max(tolerance + 1, 3 * tolerance // 2)
+        larger = 4 * tolerance if problem.rough else 3 * tolerance // 2
+        best, tolerance = least(best, found.cost), max(tolerance + 1, larger)
     if (n := problem.size.n) is not None and problem.radius < 2 * best + 2:
         return least(best, problem.graph.distance_sum(n) / problem.n)  # Answer the centre at once.
     return best
@@ -87,7 +88,9 @@ class Looks:
         price = arb(log_price).exp()
         look = cache(lambda t, wait: self.look(t, price / wait))
         # Late looks are spread out, by about this much.
-        times = telling_times(lambda t: least(look(t, 1 + t // 256).total, arb(1)), self.horizon)
+        times = telling_times(
+            lambda t: least(look(t, 1 + t // 256).total, arb(1)), self.horizon, self.problem.rough
+        )
         running, miss = {}, arb(1)
         error = self.tolerance + self.error_of_likeliest(self.horizon)
         cost = price * error
@@ -140,8 +143,9 @@ class Looks:
         problem, low = self.problem, self.tolerance + 1
         last = 2 * t if problem.diameter > 2 * t else int(problem.diameter.floor().fmpz())
         ball = problem.graph.ball.integer_at
+        classes = 1 if problem.rough else _CLASSES_EACH_DOUBLING
         while low <= last:
-            high = min(low + (low - self.tolerance) // _CLASSES_EACH_DOUBLING, last)
+            high = min(low + (low - self.tolerance) // classes, last)
             signals = problem.graph.least_f_vu(low, t)
             yield (problem.n - 1).min(ball(high) - ball(low - 1)), high, signals
             low = high + 1

@@ -96,6 +96,10 @@ class Walk(ABC):
         if chernoff < NEGLIGIBLE:
             return Errors(chernoff, chernoff, chernoff)
         found = [Errors(chernoff, chernoff, chernoff)]
+        if chernoff > _WORTH_EXACT and (exact := self._exact_sides(m, y, s)) is not None:
+            found.append(Errors(*exact, exact[0] + exact[1]))
+            if all(map(_is_sharp, exact)):
+                return Errors(*map(least, *found))
         for t in (tilt, self.tilt(1.0)):
             front, slack = self._front(m, y, t), t.roughness / arb(m).sqrt()
             below, above = _normal_sides(m, y, t, 1 - t.s, s - 1 + t.s)
@@ -103,8 +107,6 @@ class Walk(ABC):
             variations = (2 - (t.s == 1), 2, 2 - (t.s == 1))
             sides = zip((below, above, below + above), variations, strict=True)
             found.append(Errors(*(front * (side + k * slack) for side, k in sides)))
-        if chernoff > _WORTH_EXACT and (exact := self._exact_sides(m, y, s)) is not None:
-            found.append(Errors(*exact, exact[0] + exact[1]))
         return Errors(*map(least, *found))
 
     def overlap(self, m: int, y: arb, enough: float = NEGLIGIBLE) -> arb:
@@ -113,15 +115,20 @@ class Walk(ABC):
         tilt, source = self._centred(m, y, 0, 1), self.tilt(1.0)
         if (front := self._front(m, y, tilt)) < enough:
             return arb(0)
-        # Cauchy and Schwarz: the mean of sqrt(X)^2 is that of min(X, b) max(X, b) / b.
-        found = [(2 * m * self.tilt(0.5).psi).exp() / (1 + (-y).exp())]
+        found = []
         if y > m * source.mean:  # (1 - exp(-x))^+ <= exp(r x) for every r >= 0
             found.append(1 - self._front(m, y, self._centred(m, y, 1, 9)))
             if found[-1] > 1 - NEGLIGIBLE:
                 return most(*found)
         if (exact := self._exact_sides(m, y, 1.0)) is not None:
             found.append(most(exact[0]) + most(exact[1]))
+            if _is_sharp(exact[0] + exact[1]):
+                return most(*found)
         found.append(sum(_normal_sides(m, y, source, 0, 1), -source.roughness / arb(m).sqrt()))
+        if self.is_normal and _is_sharp(found[-1]):
+            return most(*found)
+        # Cauchy and Schwarz: the mean of sqrt(X)^2 is that of min(X, b) max(X, b) / b.
+        found.append((2 * m * self.tilt(0.5).psi).exp() / (1 + (-y).exp()))
         r, slack = 1 - tilt.s, 2 * tilt.roughness / arb(m).sqrt()
         found.append(front * sum(_normal_sides(m, y, tilt, r, tilt.s), -slack))
         if 0 < r < 1 and not self.is_normal:
@@ -160,6 +167,11 @@ class Pair(Walk):
     def cumulants(self, s: float) -> Cumulants:
         a, b = self.single.cumulants(s), self.single.cumulants(1 - s)
         return a[0] + b[0], a[1] - b[1], a[2] + b[2], a[3] + b[3]
+
+
+def _is_sharp(ball: arb) -> bool:
+    """No other bound can improve on so narrow an enclosure of the true value."""
+    return ball.rel_accuracy_bits() > 30
 
 
 def _normal_sides(m: int, y: arb, tilt: Tilt, rise: float, fall: float) -> tuple[arb, arb]:

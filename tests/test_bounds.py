@@ -346,3 +346,40 @@ def test_quadrature_is_not_called_verified():
 def test_refusals(arguments, cause):
     with pytest.raises(InputError, match=cause):
         bounds(**{"topology": "tree:3", "channel": "gaussian:0,1", "n": 10} | arguments)
+
+
+@pytest.mark.parametrize("shape", [1, 2, 30, 700, 20_000])
+def test_gamma_tails_summed_in_doubles_enclose_the_true_ones(shape):
+    from cascadelab.numerics.channel_walks import _gamma_tail
+
+    with ctx.workprec(192):
+        for x in (shape * arb(k) / 1000 for k in (1, 900, 999, 1000, 1001, 1100, 9000)):
+            point, late = mpmath.mpf(x.mid().str(55, radius=False)), bool(x > shape)
+            terms = range(shape) if late else range(shape, shape + 3000)
+            logs = (j * mpmath.log(point) - point - mpmath.loggamma(j + 1) for j in terms[-3000:])
+            found = _gamma_tail(shape, x, late)
+            assert found.contains(arb(str(mpmath.fsum(map(mpmath.exp, logs)))))
+            assert found.rel_accuracy_bits() > 36
+
+
+@pytest.mark.parametrize("channel", ["bernoulli:0.5,0.55", "testing:0.5,0.001"])
+def test_tables_in_doubles_enclose_those_in_balls(channel, monkeypatch):
+    from cascadelab.numerics import channel_walks
+
+    def tails():
+        cases = itertools.product((33, 1001), (-900, -3, 0.1, 40, 900), (0, 1), (False, True))
+        walks = channel_walks.walks_of.__wrapped__(as_channel(channel))
+        return [w.exact(m, arb(y), s, above=side) for m, y, s, side in cases for w in walks]
+
+    with ctx.workprec(192):
+        quick = tails()
+        monkeypatch.setattr(channel_walks, "_SHORT_TABLE", math.inf)
+        for ours, true in zip(quick, tails(), strict=True):
+            assert ours.contains(true.mid()) and ours.rad() <= 1e-9 * true.mid()
+
+
+def test_a_rough_bracket_holds_the_usual_one():
+    found = bounds("lattice:1", "gaussian:0,0.7", 50)
+    rough = found.bayes_at(math.log(50), rough=True)
+    assert 0.95 * float(found.bayes.lower) < rough.lower <= found.bayes.lower
+    assert found.bayes.upper <= rough.upper < 1.2 * float(found.bayes.upper)
