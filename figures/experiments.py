@@ -95,9 +95,12 @@ def against_n(
 
 def cascade(*, channel: Any = CHANNEL, seed: Scalar = 0) -> Figure:
     """One cascade on a grid, with its signals and the posterior of its source."""
+    from ..numerics.signals import sampler
+
+    law = numerics.as_channel(one(channel, "channel"))
+    sampler(law)  # It refuses a channel whose signals floats cannot hold.
     rows = [((x, y), (x + 1, y)) for x in range(_SIDE - 1) for y in range(_SIDE)]
     grid = numerics.FiniteGraph(rows + [(u[::-1], v[::-1]) for u, v in rows], "grid")
-    law = one(channel, "channel")
     trial = numerics.draw_signals(grid, law, _SIDE, source=_SOURCE, seed=seed)
     locator, found = numerics.Locator(grid, law, seed=seed), []
     for signals in trial.rounds:

@@ -1,9 +1,14 @@
 import importlib.util
+import json
+import shlex
+import sys
 from pathlib import Path
 
 import mpmath
 import pytest
 from hypothesis import settings
+
+from cascadelab.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -30,3 +35,26 @@ def baseline(shared):
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["cascadelab", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def data(run):
+    def data(line):
+        code, out, _ = run(line + " --json")
+        assert code == 0
+        return json.loads(out)
+
+    return data

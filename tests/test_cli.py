@@ -6,31 +6,6 @@ from fractions import Fraction
 
 import pytest
 
-from cascadelab.cli.main import main
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["cascadelab", *line.split(" ")])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def data(run):
-    def data(line):
-        code, out, _ = run(line + " --json")
-        assert code == 0
-        return json.loads(out)
-
-    return data
-
 
 def test_growth(data):
     result = data("growth tree:3 --terms 4 --inverse 177 --n 485 --separation 2 --sums")

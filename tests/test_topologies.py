@@ -429,3 +429,43 @@ def test_bad_spellings(spelling, cause):
 def test_bad_graphs(build, cause):
     with pytest.raises(InputError, match=cause):
         growth(build())
+
+
+@pytest.mark.parametrize(
+    ("spelling", "vertex"),
+    [
+        *((f"hyperbolic:{sizes}", None) for sizes in ("4,5", "4,6", "3,7", "3,8")),
+        ("hyperbolic:4,5", "0,1"),
+        ("biregular:3,4", "0,1"),
+        ("cycle:7 * path:3", None),
+        ("cycle:6 * complete:3", "((0,2),)"),
+        ("tree:3 x lattice:2", None),
+        ("hyperbolic:4,5 x cycle:7", None),
+        ("tree:3 strong cycle:7", None),
+        ("cycle:9 x lattice:1", None),
+    ],
+)
+def test_a_search_within_the_detour_gives_true_distances(spelling, vertex):
+    from cascadelab.numerics.explored_geometry import ExploredGeometry
+
+    graph = as_topology(spelling, vertex=vertex)
+    geometry, listed = ExploredGeometry(graph, 150), graph.candidates(150)
+    for v in range(149, 0, -11):
+        low, high = geometry._search_from(v).tolist()
+        assert low == high == list(map(graph.distances_from(listed[v]), listed))
+
+
+@pytest.mark.parametrize("name", ["heisenberg", "lamplighter", "psl2z"])
+def test_a_search_by_arrays_finds_what_the_plain_one_does(name):
+    quick = group(name).within(Budget(3))
+    plain = ImplicitGraph(quick.center, quick.neighbors).within(Budget(3))
+    marks = {v: 1 << i for i, v in enumerate(quick.neighbors(quick.center))}
+    assert quick._search([quick.center], marks) == plain._search([quick.center], marks)
+
+
+def test_no_fit_for_two_vertices_whose_balls_have_not_met():
+    line = ImplicitGraph(0, lambda v: [v - 1, v + 1], lambda u, v: abs(u - v)).within(Budget(1))
+    f_vu = line.f_vu(5000)
+    assert f_vu.terms(3) == [1, 4, 9]
+    with pytest.raises(Undecided):
+        f_vu(10**4)

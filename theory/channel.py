@@ -12,6 +12,8 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from decimal import Context
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -257,6 +259,11 @@ def spelled(parameters: tuple[Any, ...]) -> str:
 
 
 def _typed(expr: Any) -> str:
+    if expr.is_Rational and max(abs(expr.p), expr.q) > 10**12:
+        context = Context(prec=12)
+        decimal = context.divide(expr.p, expr.q).normalize(context)
+        if Fraction(decimal) == Fraction(expr.p, expr.q):
+            return f"{decimal:e}".replace("+", "")
     if expr.is_Rational and expr.q > 1 and 10**12 % expr.q == 0:
         whole, decimals = divmod(abs(expr.p) * 10**12 // expr.q, 10**12)
         return f"{'-' * (expr.p < 0)}{whole}.{decimals:012}".rstrip("0")
