@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oracles
+import printed
 from cascadelab.numerics import certify
-from cascadelab.paper_checks import printed
 from cascadelab.theory import InputError, Lattice, RegularTree
 
 PATCHES = [

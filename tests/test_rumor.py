@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oracles
+import printed
 from cascadelab.numerics import certify, distance_law
-from cascadelab.paper_checks import printed
 from cascadelab.theory import InputError, rumor, urns
 
 

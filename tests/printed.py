@@ -1,6 +1,6 @@
 """Formulas exactly as the papers print them, to compare with what the toolkit derives.
 
-Nothing in `theory` or `numerics` uses these. Arguments are sympy numbers or symbols.
+Arguments are sympy numbers or symbols.
 """
 
 from typing import Any
