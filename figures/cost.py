@@ -23,7 +23,7 @@ _STYLES = {
 }
 _LEAST_REACH = 1000
 _BRACKETS = 16
-_ROUGH_FROM = 40
+_ROUGH_FROM, _FEWER_FROM = 40, 100
 
 
 def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
@@ -40,7 +40,7 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
         label = "the Bayes rule, simulated\nwith its 95% interval"
         points(axes, run_means(label, x, analysis.sweep, "cost"), color=style.BLUE)
     if analysis.bounds:
-        _draw_brackets(axes, analysis.bounds, np.geomspace(first, last, _BRACKETS))
+        _draw_brackets(axes, analysis.bounds, first, last)
     exponents = np.geomspace(first, last, 400)
     for prediction in analysis.predictions:
         colour, dashes = _STYLES[prediction.key]
@@ -68,13 +68,13 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
     return style.legend(axes)
 
 
-def _draw_brackets(axes: Axes, bounds: "Bounds", exponents: np.ndarray) -> None:
-    logs = [round(x * math.log(10), 6) for x in exponents]
+def _draw_brackets(axes: Axes, bounds: "Bounds", first: float, last: float) -> None:
     # The search takes longer as T grows, and at such a scale its last steps hardly show.
-    signals = math.ceil(_LEAST_REACH / to_float(bounds.channel.bhattacharyya))
-    if rough := bounds.topology.F(signals) > _ROUGH_FROM:
+    time = bounds.topology.F(math.ceil(_LEAST_REACH / to_float(bounds.channel.bhattacharyya)))
+    if rough := time > _ROUGH_FROM:
         note(axes, "The brackets come from a short search; `bounds` may give narrower ones.")
-    found = [bounds.bayes_at(log_n, rough=rough) for log_n in logs]
+    exponents = np.geomspace(first, last, _BRACKETS // 2 if time > _FEWER_FROM else _BRACKETS)
+    found = [bounds.bayes_at(round(x * math.log(10), 6), rough=rough) for x in exponents]
     ends = {end: [getattr(bracket, end) for bracket in found] for end in ("lower", "upper")}
     label = f"the optimal value\nbetween these ends ({bounds.evidence})"
     brackets(axes, Series(label, bounds.evidence, exponents, **ends))

@@ -175,7 +175,8 @@ def _sweep(
     try:
         bayes = Design.read("bayes", channel, 1)
         effort = Effort(topology, channel, sampler(channel), bayes, MAX_TIME)
-        work = effort.work if isinstance(topology, Parametric) else effort.work_by_growth
+        plain = isinstance(topology, Parametric)
+        work = effort.work_in_short_run if plain else effort.work_by_growth
     except (InputError, Undecided) as error:
         return [], [f"No simulation: {error}."]
     largest = min(n, _LARGEST_SIMULATED)

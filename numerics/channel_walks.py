@@ -18,7 +18,7 @@ from .walks import Cumulants, Pair, Walk
 _LONGEST_TABLE, _FINEST_GRID = 4096, 100
 _SHORT_TABLE = 32
 # No product underflows, and all that is dropped is far below one rounding of a trusted sum.
-_DROPPED, _SMALLEST_TRUSTED = 1e-150, 1e-120
+_DROPPED, _SMALLEST_TRUSTED = 1e-150, 1e-110
 _MOST_PAIRED_LETTERS = 12
 _LARGEST_SHAPE = 20_000
 _MOST_PAIR_TERMS = 300
@@ -94,6 +94,8 @@ class _ArrivalPair(Pair):
         self._below = lru_cache(4096)(lambda m, level: lower_tail(single.channel, m, level)())
         self.counts, self._spacing = single.counts, abs(single.slope)
         self._exact_spacing = single.exact_slope * sign(single.exact_slope)
+        low, high = sorted(single.rates, key=arb.mid)
+        self._lead = lru_cache(4096)(lambda m, most: _lead_at_most(most, m * low, m * high))
         self._terms_each = sum(single.rates) if single.counts else 1
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
@@ -103,11 +105,24 @@ class _ArrivalPair(Pair):
             count = (y / self._spacing).ceil().unique_fmpz()
             if count is None or abs(count) > _MOST_PAIR_TERMS:
                 return None
+            most = -int(count) if above else int(count) - 1
+            if (chance := self._lead(m, most)) is not None:
+                return chance
             level = (int(count) - sp.S.Half) * self._exact_spacing
         else:
             mantissa, exponent = map(int, y.man_exp())
             level = mantissa * sp.Integer(2) ** exponent
         return self._below(m, -level if above else level)  # Under P_0 the walk is mirrored.
+
+
+def _lead_at_most(most: int, small: arb, large: arb) -> arb | None:
+    """P(A - B <= most) in doubles, where A and B are Poisson with means below 300."""
+    # By Bernstein's inequality, the chance of a longer count is below exp(-300).
+    j = np.arange(1, float(large) + 30 * math.sqrt(float(large)) + 202).astype(int)
+    a, b = (np.append(float((-x).exp()), float(x) / j).cumprod() for x in (large, small))
+    at_most = np.append(0, a.cumsum())
+    chance = float(b @ at_most[np.clip(np.arange(len(b)) + most + 1, 0, len(a))])
+    return arb(chance, chance * len(a) * 2.0**-48) if chance > _SMALLEST_TRUSTED else None
 
 
 def _gamma_tail(shape: int, x: arb, upper: bool) -> arb | None:

@@ -14,7 +14,7 @@ from .lattice_geometry import lattice_ball, lattice_radius, patch_bytes
 from .signals import Sampler
 from .thresholds import Design
 
-_ROUND_WORK = 100
+_ROUND_WORK, _SHORT_RUN_ROUND_WORK = 100, 3000
 _LISTING_WORK = 20  # in Python, shared among a few hundred trials
 _BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
 _WEAK, _LONG_TRACE = 1e-3, 8
@@ -60,6 +60,10 @@ class Effort:
             return min(2 * draws + _ROUND_WORK * t, 1e300)
         lines = n * graph.f1.integer_at(t) // 5
         return min((2 * n + _ROUND_WORK + 3 * self._cells(n, t)) * t + lines, 1e300)
+
+    def work_in_short_run(self, n: int) -> float:
+        """With few trials, the fixed cost of each round may be the larger part."""
+        return max(self.work(n), _SHORT_RUN_ROUND_WORK * self.rounds(n))
 
     def work_by_growth(self, n: int) -> float:
         """The same on any topology whose growth is at hand. Listing a vertex counts as well."""

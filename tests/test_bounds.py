@@ -383,3 +383,18 @@ def test_a_rough_bracket_holds_the_usual_one():
     rough = found.bayes_at(math.log(50), rough=True)
     assert 0.95 * float(found.bayes.lower) < rough.lower <= found.bayes.lower
     assert found.bayes.upper <= rough.upper < 1.2 * float(found.bayes.upper)
+
+
+@pytest.mark.parametrize("channel", ["poisson:0.001,0.002", "poisson:3,1"])
+def test_leads_in_doubles_enclose_those_in_balls(channel, monkeypatch):
+    from cascadelab.numerics import channel_walks
+
+    pair = channel_walks.walks_of.__wrapped__
+    cases = list(itertools.product((1, 70), (-90, -3, 0.1, 4, 90), (False, True)))
+    with ctx.workprec(192):
+        walk = pair(as_channel(channel))[1]
+        quick = [walk.exact(m, arb(y), 1 - side, above=side) for m, y, side in cases]
+        monkeypatch.setattr(channel_walks, "_SMALLEST_TRUSTED", math.inf)
+        for ours, (m, y, side) in zip(quick, cases, strict=True):
+            true = walk.exact(m, arb(y), 1 - side, above=side).mid()
+            assert ours.contains(true) and ours.rad() <= 1e-9 * true
