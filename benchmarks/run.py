@@ -1,4 +1,4 @@
-"""Time the formulas and commands beside what a skilled user would write, as a Markdown table.
+"""Time the formulas beside what a skilled user would write, as a Markdown table.
 
     uv run --extra dev python benchmarks/run.py
 
@@ -7,13 +7,9 @@ Each pair is checked to agree before its ratio is printed. Run it on a quiet mac
 
 import itertools
 import math
-import subprocess
-import sys
-import tempfile
 import time
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 
 import mpmath
 import sympy as sp
@@ -193,28 +189,8 @@ def bracket_rows():
             )
 
 
-def command_rows():
-    program = Path(sys.executable).with_name("cascadelab")
-    for line, target in (
-        ("--help", "0.3 s"),
-        ("rumor --degree 5 --n 1e6", ""),
-        ("growth tree:3 --inverse 1e1000 --n 1e1000", ""),
-        ("channel testing:0.5,0.1", ""),
-        ("simulate tree:3 --channel testing:0.5,0.1 --n 2000", ""),
-        ("simulate tree:3 --channel testing:0.5,0.1 --n 2000 --trials 1e5", ""),
-        ("bounds lattice:2 --channel testing:0.5,0.1 --n 1e1000", "about 1 s"),
-        ("snapshot tree:3 --n 1e15 --trials 1e6", ""),
-        ("analyze tree:3 --channel testing:0.5,0.1 --n 2000", ""),
-    ):
-        with tempfile.TemporaryDirectory() as folder:
-            options = {"cwd": folder, "capture_output": True, "check": True}
-            command = [program, *line.split()]
-            row(f"`{line}`", lambda c=command, o=options: subprocess.run(c, **o), target=target)
-
-
 if __name__ == "__main__":
     print("| Work | cascadelab | Alternative | Ratio | Target |\n|---|---|---|---|---|")
     distance_rows()
     formula_rows()
-    command_rows()
     bracket_rows()

@@ -15,7 +15,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .. import figures, numerics
+from .. import figures, numerics, theory
 from ..theory.errors import InputError, Undecided
 from . import claims, networks, simulations, social
 from .figures import figure
@@ -74,7 +74,7 @@ def analyze(
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
         show(result)
-    finite = isinstance(result, numerics.NetworkAnalysis)
+    finite = not isinstance(result.topology, theory.Topology)
     if finite or result.bounds or result.sweep:
         graph = result.topology.name if finite else str(result.topology)
         name = _file_name(graph, str(result.channel), f"n{(n or str(result.n)).strip()}")

@@ -60,7 +60,7 @@ def simulate(
     gamma: Gamma = None,
     K: Radius = None,
     horizon: Horizon = None,
-    signals: Annotated[
+    save_signals: Annotated[
         Path | None, option("FILE", "On a finite network, write one more trial's signals.")
     ] = None,
     net: Net = None,

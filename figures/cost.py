@@ -13,7 +13,8 @@ from . import style
 from .series import Series, brackets, line, note, points, run_means
 
 if TYPE_CHECKING:
-    from ..numerics import Analysis, Bounds
+    from ..numerics.analysis import Analysis
+    from ..numerics.bounds_report import Bounds
 
 _STYLES = {
     "refined": (style.VERMILION, "-"),

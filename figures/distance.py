@@ -1,27 +1,24 @@
 """The law of the distance from the source to the rumor centre: exact, simulated and limiting."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from .. import numerics
 from ..numerics.intervals import share_interval
 from ..numerics.report import short
+from ..numerics.rumor_report import DistanceLaw
 from ..numerics.runner import mean_and_error
+from ..numerics.snapshot_report import Snapshot
 from ..theory import InputError
 from . import style
 from .series import Series, line, note, points
 
-if TYPE_CHECKING:
-    from ..numerics import DistanceLaw, Snapshot
 
-
-def plot_distance(results: Iterable["DistanceLaw | Snapshot"], axes: Axes | None = None) -> Axes:
+def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None = None) -> Axes:
     """P(distance = d): a line for each `distance_law`, and points for each `snapshot`."""
     listed = list(results) if isinstance(results, Iterable) else [results]
-    laws = [result for result in listed if isinstance(result, numerics.DistanceLaw)]
-    runs = [result for result in listed if isinstance(result, numerics.Snapshot)]
+    laws = [result for result in listed if isinstance(result, DistanceLaw)]
+    runs = [result for result in listed if isinstance(result, Snapshot)]
     if not listed or len(laws) + len(runs) < len(listed):
         raise InputError("this plot takes results of `distance_law` and `snapshot`")
     axes = style.own_or_new(axes, height=3.3)

@@ -6,8 +6,9 @@ import sympy as sp
 from matplotlib.figure import Figure
 
 from .. import numerics
-from ..theory import InputError, Lattice, RegularTree, SocialModel, Topology
+from ..theory import InputError, Lattice, RegularTree, Topology
 from ..theory.inputs import Scalar, choice
+from ..theory.social_examples import THREE_STATES, THREE_THRESHOLDS
 from . import style
 from .cascade import plot_cascade
 from .cost import plot_cost
@@ -27,17 +28,6 @@ _TWO = ("tree:3", "lattice:2")
 _GROWING = (
     *("lattice:2", "lattice:3", "net:kagome", "net:dia"),
     *("tree:3", "biregular:3,4", "hyperbolic:4,5", "tree:3 x lattice:1"),
-)
-_THREE_THRESHOLDS = SocialModel(
-    P=[[1, 0], [0.05, 0.95]],
-    B=[[0.9, 0.1], [0.1, 0.9]],
-    c=[[4.57, 5.57], [2.57, 0]],
-    f=3,
-    d=1.25,
-    rho=0.98,
-)
-_THREE_STATES = _THREE_THRESHOLDS.changed(
-    P=[[1, 0, 0], [0.1, 0.85, 0.05], [0, 0.1, 0.9]], f=[0, 3, 5], d=2, rho=0.99
 )
 
 
@@ -209,7 +199,7 @@ def growth(*, on: Any = _GROWING) -> Figure:
     return style.whole(grid[0])
 
 
-def social_policy(*, model: Any = _THREE_THRESHOLDS) -> Figure:
+def social_policy(*, model: Any = THREE_THRESHOLDS) -> Figure:
     """Social learning: an optimal policy with three thresholds."""
     from .social import plot_social_policy
 
@@ -225,14 +215,14 @@ def social_policy(*, model: Any = _THREE_THRESHOLDS) -> Figure:
     return style.one_legend(style.whole(detail))
 
 
-def social_cost(*, model: Any = _THREE_THRESHOLDS) -> Figure:
+def social_cost(*, model: Any = THREE_THRESHOLDS) -> Figure:
     """Social learning: its optimal cost against that of classical detection."""
     from .social import plot_social_cost
 
     return style.whole(plot_social_cost(numerics.social(model)))
 
 
-def social_simplex(*, model: Any = _THREE_STATES) -> Figure:
+def social_simplex(*, model: Any = THREE_STATES) -> Figure:
     """Social learning: the stopping region of a model with three states."""
     from .social import plot_social_simplex
 
@@ -250,7 +240,7 @@ def _graph(on: Any, vertex: Any = None, net: str | None = None) -> Any:
     return as_graph(on if net is None else numerics.as_topology(on, net=net), vertex)
 
 
-def _complete(sweep: "numerics.Sweep") -> "numerics.Sweep":
+def _complete(sweep: Any) -> Any:
     if sweep.partial:  # Ctrl-C must leave no figure that its command would not remake.
         raise KeyboardInterrupt
     return sweep

@@ -10,7 +10,7 @@ from . import style
 from .series import Series, band, line, run_means
 
 if TYPE_CHECKING:
-    from ..numerics import NetworkAnalysis
+    from ..numerics.network_analysis import NetworkAnalysis
 
 
 def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = None) -> list[Axes]:
@@ -31,7 +31,12 @@ def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = N
     curves = {
         "mean": ("mean F_v(log n), the conjectured order", exact, style.VERMILION, "--"),
         "largest": ("largest F_v(log n), its minimax order", exact, style.GREEN, "-."),
-        "refined": ("mean F_v(log n / KL), a heuristic for T", Evidence.UNDECIDED, style.BLACK, ":"),
+        "refined": (
+            "mean F_v(log n / KL), a heuristic for T",
+            Evidence.UNDECIDED,
+            style.BLACK,
+            ":",
+        ),
     }
     for key, (label, known, colour, dashes) in curves.items():
         values = [float(getattr(side, key)) for side in analysis.sides]

@@ -19,9 +19,9 @@ _SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "cascadelab"}
 _UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
-def save(axes: Axes, path: str | Path) -> Path:
-    """Write the figure that holds `axes`, in the format of the path's suffix."""
-    path = Path(path)
+def save(axes: Axes, file: str | Path) -> Path:
+    """Write the figure that holds `axes`, in the format of the file's suffix."""
+    path = Path(file)
     if path.suffix.lower()[1:] not in FORMATS:
         raise InputError(f"{quoted(path)} must end in .png, .pdf or .svg")
     with replacing(path) as draft:

@@ -3,19 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import numerics
+from ..numerics.graphs import ErdosRenyi
+from ..numerics.simulation_report import Simulation
 from ..theory import Evidence, InputError, Topology, Undecided
 from ..theory.inputs import choice
 from . import style
 from .series import Series, band, brackets, line, note, run_means
-
-if TYPE_CHECKING:
-    from ..numerics import Simulation
 
 QUANTITIES = {
     "time": "mean stopping time T",
@@ -27,7 +24,7 @@ _LOG_SCALE_FROM = 25
 
 
 def plot_scaling(
-    runs: Iterable["Simulation"], axes: Axes | None = None, quantity: str = "time"
+    runs: Iterable[Simulation], axes: Axes | None = None, quantity: str = "time"
 ) -> Axes:
     """The mean "time", "affected" or "cost" against n, with one curve for each rule.
 
@@ -39,10 +36,10 @@ def plot_scaling(
     return axes
 
 
-def one_setting(runs: Iterable["Simulation"]) -> list["Simulation"]:
+def one_setting(runs: Iterable[Simulation]) -> list[Simulation]:
     """The runs in order of n."""
     listed = list(runs) if isinstance(runs, Iterable) else [runs]
-    if not listed or not all(isinstance(run, numerics.Simulation) for run in listed):
+    if not listed or not all(isinstance(run, Simulation) for run in listed):
         raise InputError("this plot takes results of `simulate`, or a `sweep` with a channel")
     settings = {setting(run) for run in listed}
     # The last run of a sweep within one random graph may take all of it.
@@ -51,7 +48,7 @@ def one_setting(runs: Iterable["Simulation"]) -> list["Simulation"]:
     return sorted(listed, key=lambda run: run.n)
 
 
-def setting(run: "Simulation") -> str:
+def setting(run: Simulation) -> str:
     graph = run.topology
     if _whole_random_graph(run):
         graph = f"er:n,{graph.mean_degree:.15g}"
@@ -59,11 +56,11 @@ def setting(run: "Simulation") -> str:
     return f"{graph}, {run.channel}, {source}"
 
 
-def draw_scaling(runs: Sequence["Simulation"], panels: dict[str, Axes]) -> None:
+def draw_scaling(runs: Sequence[Simulation], panels: dict[str, Axes]) -> None:
     """Several quantities at once, which share the work on the theory."""
     from ..numerics.signals import sampler
 
-    def rule(run: "Simulation") -> tuple[str, float]:
+    def rule(run: Simulation) -> tuple[str, float]:
         return run.estimator, run.alpha or 0
 
     curves = [list(group) for _, group in groupby(sorted(runs, key=rule), key=rule)]
@@ -94,7 +91,7 @@ def draw_scaling(runs: Sequence["Simulation"], panels: dict[str, Axes]) -> None:
         style.legend(style.label(axes, setting(runs[0]), f"number of {counted} n", QUANTITIES[key]))
 
 
-def _draw_heuristic(runs: Sequence["Simulation"], panels: dict[str, Axes]) -> None:
+def _draw_heuristic(runs: Sequence[Simulation], panels: dict[str, Axes]) -> None:
     from ..numerics.guides import heuristic, heuristic_basis
 
     if not (shown := {key: axes for key, axes in panels.items() if key != "cost"}):
@@ -110,7 +107,7 @@ def _draw_heuristic(runs: Sequence["Simulation"], panels: dict[str, Axes]) -> No
         line(axes, series, color=style.GREY, linestyle="--", marker="_", zorder=1)
 
 
-def _draw_brackets(curve: Sequence["Simulation"], panels: dict[str, Axes]) -> None:
+def _draw_brackets(curve: Sequence[Simulation], panels: dict[str, Axes]) -> None:
     from ..numerics.guides import optimal_values
 
     first = next(iter(panels.values()))
@@ -137,7 +134,7 @@ def _draw_brackets(curve: Sequence["Simulation"], panels: dict[str, Axes]) -> No
             note(axes, "A bracket holds the optimal value, and not that of a simulated rule.")
 
 
-def _name(curve: Sequence["Simulation"]) -> str:
+def _name(curve: Sequence[Simulation]) -> str:
     from ..numerics.simulation_report import RULES
 
     if len({run.n for run in curve}) < len(curve):
@@ -150,8 +147,8 @@ def _name(curve: Sequence["Simulation"]) -> str:
     return RULES[curve[0].estimator] + (_at_level(alpha) if kept else "")
 
 
-def _whole_random_graph(run: "Simulation") -> bool:
-    return isinstance(run.topology, numerics.ErdosRenyi) and run.topology.size == run.n
+def _whole_random_graph(run: Simulation) -> bool:
+    return isinstance(run.topology, ErdosRenyi) and run.topology.size == run.n
 
 
 def _at_level(alpha: float | None) -> str:

@@ -14,7 +14,8 @@ from . import style
 from .series import Series, note, polygons, record
 
 if TYPE_CHECKING:
-    from ..numerics import SimplexSolution, SocialSolution
+    from ..numerics.social_report import SocialSolution
+    from ..numerics.social_simplex import SimplexSolution
 
 _OWN, _CLASSICAL = style.BLUE, style.VERMILION
 _FILLS = {STOP: style.PALE_ORANGE, CONTINUE: style.PALE_BLUE, UNDECIDED: style.BLACK}

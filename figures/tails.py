@@ -11,7 +11,7 @@ from . import style
 from .series import Series, line, note
 
 if TYPE_CHECKING:
-    from ..numerics import Tail
+    from ..numerics.tails import Tail
 
 
 def plot_tails(tails: Iterable["Tail"], axes: Axes | None = None) -> Axes:

@@ -11,7 +11,7 @@ from .scaling import one_setting, setting
 from .series import Series, band, line, means
 
 if TYPE_CHECKING:
-    from ..numerics import Simulation
+    from ..numerics.simulation_report import Simulation
 
 
 def plot_transition(

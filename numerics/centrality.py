@@ -64,14 +64,14 @@ class Centrality(Result):
 
 
 def rumor_centrality(
-    graph: Any, infected: Iterable[Hashable] | None = None, *, exact: bool = False
+    topology: Any, infected: Iterable[Hashable] | None = None, *, exact: bool = False
 ) -> Centrality:
     """R(v) for each vertex of a connected finite graph, or of its `infected` part.
 
     >>> rumor_centrality([(1, 2), (2, 3), (3, 4), (3, 5)], exact=True).values
     {1: 2, 2: 8, 3: 12, 4: 3, 5: 3}
     """
-    labels, part = _infected_part(as_graph(graph), infected)
+    labels, part = _infected_part(as_graph(topology), infected)
     n = len(labels)
     if not n:
         raise InputError("rumor centrality needs a nonempty set of infected vertices")

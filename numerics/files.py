@@ -75,6 +75,8 @@ def as_cell(value: object) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` once it is complete."""
     try:
+        if path.is_dir():
+            raise InputError(f"{quoted(path)} is a folder; give the name of a file")
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".draft", dir=path.parent) as folder:
             yield (draft := Path(folder, path.name))

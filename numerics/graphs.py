@@ -64,7 +64,7 @@ class ErdosRenyi:
 
 def candidate_count(graph: FiniteGraph, n: Scalar | None) -> int:
     size = len(graph.component)
-    return size if n is None else whole_number(n, "n, within the centre's component,", 1, size)
+    return size if n is None else whole_number(n, "n in the centre's component", 1, size)
 
 
 def as_graph(topology: Any, vertex: Hashable | None = None) -> Any:

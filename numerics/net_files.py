@@ -24,9 +24,9 @@ class _Record:
     data: list[Line] = field(default_factory=list)
 
 
-def read_nets(path: str | Path) -> Iterator[PeriodicGraph]:
+def read_nets(file: str | Path) -> Iterator[PeriodicGraph]:
     """Every record of a file, in order."""
-    return (_graph(record, Path(path)) for record in _records(Path(path)))
+    return (_graph(record, Path(file)) for record in _records(Path(file)))
 
 
 def read_net(path: Path, name: str | None) -> PeriodicGraph:

@@ -19,6 +19,7 @@ from ..theory import (
     Poisson,
 )
 from ..theory.balls import enclose, sign, to_float
+from ..theory.errors import quoted
 from .arrays import Floats
 
 _UNTESTED = ("", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "untested", "x", "\u00d7")
@@ -55,6 +56,9 @@ class Readings:
             self.values = "numbers at which both densities are positive"
         else:
             raise InputError(f"{channel} has no signals to read; give it as Discrete or Densities")
+        line = getattr(self, "_line", (1, 0))
+        if not (1e-100 < abs(line[0]) < 1e100 and abs(line[1]) < 1e100):
+            raise InputError(f"the parameters of {quoted(channel)} are too extreme for signals")
 
     def numbers(self, values: Any) -> Floats:
         """Infinity stands for what is no number at all."""

@@ -76,25 +76,25 @@ class Result(ABC):
         """The result for programs. What JSON has no type for is written as a string."""
 
     def to_json(self) -> str:
-        with _any_digits():
+        with any_digits():
             return json.dumps(self._data(), default=_json_value, allow_nan=False)
 
     def to_latex(self) -> str:
-        with _any_digits():
+        with any_digits():
             return "\n\n".join(table.latex() for table in self.tables())
 
     def __repr__(self) -> str:
-        with _any_digits():
+        with any_digits():
             return "\n\n".join(table.text() for table in self.tables())
 
     def _repr_html_(self) -> str:
-        with _any_digits():
+        with any_digits():
             return "".join(table.html() for table in self.tables())
 
 
 def short(n: int) -> str:
     """An integer for a heading: in full, as 1e100, or by its first digits and its length."""
-    with _any_digits():
+    with any_digits():
         text = str(n)
     significant = text.rstrip("0")
     if len(text) <= 9 or (len(text) <= 30 and len(significant) > 4):
@@ -158,7 +158,7 @@ def proportion(count: int, trials: int) -> str:
 
 
 @contextmanager
-def _any_digits() -> Iterator[None]:
+def any_digits() -> Iterator[None]:
     """Lift Python's refusal to print integers of more than 4,300 digits."""
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)

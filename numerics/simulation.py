@@ -52,7 +52,7 @@ def simulate(
     gamma: Scalar | None = None,
     K: Scalar | None = None,
     horizon: Scalar | None = None,
-    signals: str | Path | None = None,
+    save_signals: str | Path | None = None,
     trials: Scalar | None = None,
     se: Scalar | None = None,
     seed: Scalar = 0,
@@ -68,7 +68,7 @@ def simulate(
 
     `time_cost` is h(T) in the Bayes cost, as a formula in T or a function. `trace` records the
     posterior error up to that time. A trial that has not stopped by `max_time` is unfinished.
-    On a finite network, one more trial's `signals` can be written to a file, for `locate`.
+    On a finite network, `save_signals` is a file for one more trial, as `locate` reads it.
 
     The run ends after `trials`, or once the mean time's standard error is at most `se`, or on
     Ctrl-C with a result marked partial. It depends on the seed, and not on the `workers` or on
@@ -80,10 +80,10 @@ def simulate(
         *(tau, gamma, K, horizon),
     )
     trial = None
-    if signals is not None:
+    if save_signals is not None:
         from .trial import record_trial
 
-        trial = record_trial(study.job, study.channel, plan.seed, Path(signals))
+        trial = record_trial(study.job, study.channel, plan.seed, Path(save_signals))
     return replace(study.result(plan, run_trials(study.job, plan)), trial=trial)
 
 

@@ -64,7 +64,7 @@ class Simulation(Result):
     seconds: float
     evidence: Evidence = Evidence.SUPPORTED
     trial: dict[str, Any] | None = field(default=None, hash=False)
-    """With `signals`: the `file`, `source`, `stop_time` and `estimate` of the trial written."""
+    """With `save_signals`: that trial's `file`, `source`, `stop_time` and `estimate`."""
 
     def tables(self) -> list[Table]:
         quantities = {

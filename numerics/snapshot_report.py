@@ -146,7 +146,7 @@ class SnapshotStudy:
             fit = workers_that_fit(graph.bytes_needed, graph.size, "a number of vertices")
         else:
             if isinstance(graph, FiniteGraph):
-                whole_number(size, "n, within the source's component,", 1, len(graph.component))
+                whole_number(size, "n in the source's component", 1, len(graph.component))
             fit = workers_that_fit(lambda n: _BYTES_EACH * n, size)
         if not _is_tree(graph):  # With cycles, the centre costs a search from each vertex.
             whole_number(size, "n, on a graph that may have cycles,", 1, MAX_SEARCHED)

@@ -13,10 +13,11 @@ _KEYS = (*_REQUIRED, "B", "modes", *HEADER_KEYS)
 _HINT = 'write decimals as 0.5 and fractions in quotes, as "1/3"'
 
 
-def read_social_model(path: str | Path) -> SocialModel:
+def read_social_model(file: str | Path) -> SocialModel:
     """Decimals are read exactly, and a fraction is written in quotes."""
+    path = Path(file)
     keys = read_toml(
-        Path(path), MAX_MEGABYTES, parse_float=lambda number: number.replace("_", ""), hint=_HINT
+        path, MAX_MEGABYTES, parse_float=lambda number: number.replace("_", ""), hint=_HINT
     )
     if strange := [key for key in keys if key not in _KEYS]:
         raise unknown(f"key in {quoted(path)}:", strange[0], _KEYS)

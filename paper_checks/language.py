@@ -16,7 +16,7 @@ import sympy as sp
 from ..numerics.files import visible
 from ..theory import Channel, InputError, Topology
 from ..theory.errors import quoted, unknown
-from ..theory.formula import MAX_LENGTH, Parser
+from ..theory.formula import MAX_LENGTH, TYPESET, Parser
 from ..theory.implicit import Implicit
 from ..theory.powers import bit_size
 from .domain import Domain, Range
@@ -27,17 +27,6 @@ from .scope import CONSTANTS, Scope, as_sign
 MAX_VARIABLES = 8
 ASYMPTOTIC = ("~", "O", "o", "Theta")
 _RELATIONS = ("<=", ">=", "<", ">", "==", "=", "~", "!=")
-_SPELLED = {
-    "-": "\u2010\u2011\u2012\u2013\u2212",
-    "*": "\u00b7\u00d7\u2217\u2219\u22c5",
-    "/": "\u00f7\u2044\u2215",
-    "<=": "\u2264\u2266\u2a7d",
-    ">=": "\u2265\u2267\u2a7e",
-    "!=": "\u2260",
-    "~": "\u223c",
-    "Theta": "\u0398",
-}
-_TYPESET = str.maketrans({sign: typed for typed, signs in _SPELLED.items() for sign in signs})
 _LATEX = {
     "<=": r"\le %s",
     ">=": r"\ge %s",
@@ -117,7 +106,7 @@ def read(
 
 def as_typed(text: str) -> str:
     """With a keyboard's signs and spaces in place of those pasted from a paper."""
-    return re.sub(r"\s", " ", visible(text)).translate(_TYPESET)
+    return re.sub(r"\s", " ", visible(text)).translate(TYPESET)
 
 
 class _Reader(Parser):
@@ -149,9 +138,6 @@ class _Reader(Parser):
         )
 
     def checked(self, expr: Any) -> Any:
-        if expr.is_Integer:
-            # Until sympy has the sign cached, it may seek it by a test of primality.
-            _ = expr.is_positive
         if expr.is_infinite:
             raise InputError(f"{quoted(self.text)} holds an infinite quantity")
         return expr if expr.has(Implicit) and not expr.free_symbols else super().checked(expr)

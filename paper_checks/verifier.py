@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ..numerics.report import _any_digits
+from ..numerics.report import any_digits
 from ..numerics.spellings import as_channel, as_topology
 from ..theory import Channel, Evidence, Topology, Undecided
 from ..theory.inputs import Scalar, whole_number
@@ -38,7 +38,7 @@ def verify(
     limit = whole_number(seconds, "the seconds", 1, 10**6)
     graph = None if on is None else _named(on) if _is_a_name(on) else as_topology(on)
     law = None if channel is None else as_channel(channel)
-    with _any_digits():  # sympy prints formulas even to sort them.
+    with any_digits():  # sympy prints formulas even to sort them.
         try:
             found = _verdict(read(statement, graph, law, as_, assume), graph, limit)
         except Undecided as reason:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from cascadelab.cli.main import main
-from cascadelab.paper_checks import Audit, check
-from cascadelab.paper_checks.audit import PAPERS, entries_of
+from cascadelab.paper_checks import check
+from cascadelab.paper_checks.audit import PAPERS, Audit, entries_of
 from cascadelab.paper_checks.entry import OutOfReach
 from cascadelab.paper_checks.page import _typeset
 from cascadelab.theory import InputError

@@ -180,7 +180,7 @@ def test_a_network_from_file_to_source(data, tmp_path):
     counts = data("info g.csv")
     assert (counts["vertices"], counts["edges"], counts["components"]) == (65, 63, 2)
     trial = data(
-        "simulate g.csv --channel gaussian:0,3 --vertex n5 --source center --signals s.csv"
+        "simulate g.csv --channel gaussian:0,3 --vertex n5 --source center --save-signals s.csv"
     )
     found = data("locate g.csv --signals s.csv --channel gaussian:0,3 --top 3 --vertex n5")
     assert (trial["trial"]["source"], found["estimate"], found["ranking"][0]) == ("n5",) * 3

@@ -236,7 +236,7 @@ def test_the_posterior_follows_from_the_signals_shown():
 
 
 def test_social_data_are_the_bounds():
-    solution = numerics.social(experiments._THREE_THRESHOLDS)
+    solution = numerics.social(experiments.THREE_THRESHOLDS)
     axes = figures.plot_social_cost(solution)
     rows = table(axes.figure)
     x, y = (np.array(column(rows, "social learning", k)) for k in "xy")

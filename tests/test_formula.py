@@ -145,3 +145,7 @@ def test_many_digits_survive_conversion_to_mpmath():
 def test_an_unprovable_zero_is_refused_not_guessed():
     with pytest.raises(Undecided):
         certify(sp.atan(sp.S.Half) + sp.atan(sp.Rational(1, 3)) - sp.pi / 4)
+
+
+def test_signs_as_they_are_typeset():
+    assert parse("\u22123 \u00d7 2\u00a0\u2013 1") == -7

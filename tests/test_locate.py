@@ -96,7 +96,7 @@ def test_round_trip(tmp_path, channel, estimator):
     names = {0: "=1+1", 1: "007", 2: 'a,"b"', 3: "NA", 4: "-x", 5: "#1", 6: "'q", 7: "São Paulo"}
     graph = nx.relabel_nodes(nx.random_regular_graph(3, 60, 1), lambda v: names.get(v, str(v)))
     file = tmp_path / "signals.csv"
-    trial = simulate(graph, channel, estimator=estimator, signals=file, trials=2, seed=5).trial
+    trial = simulate(graph, channel, estimator=estimator, save_signals=file, trials=2, seed=5).trial
     found = locate(graph, file, channel, seed=5)
     stop = found.stops[estimator]
     assert (stop.time, stop.estimate) == (trial["stop_time"], trial["estimate"])
@@ -229,6 +229,7 @@ def test_other_forms_of_the_same_signals(located):
         ("id,time,town,value\na,0,x,1\n", None, "needs a header"),
         ("time,vertex,x,y,test\n0,a,0.5,0.7,1\n", None, "needs a header"),
         ("time;vertex;value\n0;a;1.000\n0;b;950\n", None, "row 2 .* thousands"),
+        (CLEAN, "gaussian:0,1e400", "too extreme"),
         (CLEAN, "gaussian:0,mu", "need numbers"),
     ],
 )

@@ -396,6 +396,7 @@ def test_snapshots_run(spelling):
         ("cycle:5", "no formulas"),
         ("cycle:5 x path:2", "infinite"),
         ("tree:k x lattice:1", "number"),
+        ("cycle:200 * path:50", "80 vertices in all"),
         ("tree:3 * cycle:3", "must be finite"),
         ("tree:3 strong lattice:1", "must be finite"),
         ("tree:3 x er:10,2", "cannot be a factor"),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from flint import fmpz_mat, fmpz_poly
@@ -149,13 +150,20 @@ class ConeTree(Topology):
         return classes
 
     def _all_around(self, v: Vertex) -> View:
-        kind, view = 0, self._view(0)
-        for i in v:
-            kind, rest = self._children[kind][i], list(view)
-            rest.remove(self._number[kind])
-            up = self._views.setdefault(tuple(rest), len(self._number) + len(self._views))
-            view = tuple(sorted((up, *self._view(kind))))
-        return view
+        """It depends only on the types along the path, which many vertices share."""
+        kinds = tuple(accumulate(v, lambda kind, i: self._children[kind][i], initial=0))
+        if kinds not in self._seen_along:
+            view = self._view(0)
+            for kind in kinds[1:]:
+                (rest := list(view)).remove(self._number[kind])
+                up = self._views.setdefault(tuple(rest), len(self._number) + len(self._views))
+                view = tuple(sorted((up, *self._view(kind))))
+            self._seen_along[kinds] = view
+        return self._seen_along[kinds]
+
+    @cached_property
+    def _seen_along(self) -> dict[tuple[int, ...], View]:
+        return {}
 
     def _view(self, kind: int) -> View:
         return tuple(sorted(self._number[child] for child in self._children[kind]))

@@ -32,6 +32,17 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "log": log,
     "sqrt": lambda x: power(x, sp.S.Half),
 }
+_SPELLED = {  # as signs come when pasted from a paper
+    "-": "\u2010\u2011\u2012\u2013\u2212",
+    "*": "\u00b7\u00d7\u2217\u2219\u22c5",
+    "/": "\u00f7\u2044\u2215",
+    "<=": "\u2264\u2266\u2a7d",
+    ">=": "\u2265\u2267\u2a7e",
+    "!=": "\u2260",
+    "~": "\u223c",
+    "Theta": "\u0398",
+}
+TYPESET = str.maketrans({sign: typed for typed, signs in _SPELLED.items() for sign in signs})
 _NOT_NUMBERS = {"inf", "infinity", "oo", "nan", "zoo"}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _TOKEN = re.compile(rf"{DECIMAL.pattern}|{_NAME.pattern}|\*\*|[<>=!]=|\S")
@@ -45,7 +56,7 @@ def parse(text: str, **assumptions: bool) -> Any:
     """
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
-    return Parser(text, assumptions).formula()
+    return Parser(text.translate(TYPESET), assumptions).formula()
 
 
 def exact(value: Scalar, name: str, **assumptions: bool) -> Any:
@@ -76,6 +87,8 @@ def number(value: Scalar, name: str) -> Any:
 
 def _checked(expr: Any, source: str) -> Any:
     """Refuse what is not a finite real number of a size that later steps can afford."""
+    if expr.is_Integer:  # Until sympy has the sign cached, it may seek it by a test of primality.
+        _ = expr.is_positive
     too_large = InputError(f"{source} is past the limit of {MAX_DIGITS:,} digits")
     if bit_size(expr) > MAX_DIGITS * math.log2(10) + 1:
         raise too_large

@@ -10,6 +10,8 @@ from .rational import RationalSeries
 from .small import SmallGraph, as_factor
 from .topology import Topology, Vertex
 
+MAX_VERTICES = 80
+
 
 class FreeProduct(Topology):
     """A vertex is a word of letters (i, v), with v a vertex of factor i other than its centre.
@@ -27,6 +29,8 @@ class FreeProduct(Topology):
         self.factors: list[Any] = list(map(as_factor, factors))
         if not all(isinstance(factor, SmallGraph) for factor in self.factors):
             raise InputError(f"the factors of the free product {self} must be finite")
+        if sum(len(g.vertices) for g in self.factors) > MAX_VERTICES:
+            raise InputError(f"a free product's factors may have {MAX_VERTICES} vertices in all")
         self.center, self.detour = (), max(g.detour for g in self.factors)
         self.knows_every_class = all(len(g.vertex_classes) == 1 for g in self.factors)
         # With S_i for factor i, the words that start in it are (S_i - 1) times all the others.
@@ -85,9 +89,10 @@ class FreeProduct(Topology):
             for w, inside in used.items()
         )
         total = RationalSeries(0)
-        for (d, inside), count in core.items():
+        depths = range(max(d for d, _ in core) + 1)
+        for inside in {inside for _, inside in core}:
             branches = (B for i, B in enumerate(self._starting_in) if i not in inside)
-            total += sum(branches, RationalSeries(1)) * [*[0] * d, count]
+            total += sum(branches, RationalSeries(1)) * [core[d, inside] for d in depths]
         return total
 
     def _letters(self) -> list[tuple[int, Vertex]]:

@@ -117,7 +117,11 @@ class GrowthSequence:
         return Expansion(tuple(m.expr for m in found[:count]), error, self.variable, self.evidence)
 
     def expansion_length(self, terms: Scalar) -> int:
-        most = MAX_SYMBOLIC_TERMS if self.series.symbols else MAX_TERMS
+        # The inverse's coefficients lengthen with the degree.
+        degree = 0 if self.series.symbols or self.known is not None else int(self.lead.degree)
+        most = (
+            MAX_SYMBOLIC_TERMS if self.series.symbols else min(MAX_TERMS, 1000 // (degree + 1) + 20)
+        )
         return whole_number(terms, "the number of terms in an expansion", 1, most)
 
     def monomials(self, count: int | None = None) -> list[Monomial]:
