@@ -3,6 +3,8 @@
 Numbers arrive as text, so that 0.1 and 1e1000 stay exact.
 """
 
+import atexit
+import gc
 import io
 import json
 import os
@@ -223,6 +225,9 @@ def _file_name(*inputs: str) -> str:
 
 
 def main() -> None:
+    # Sweeping the libraries' objects, as they load and again at the exit, costs a quarter of a run.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     if sys.stderr is None:  # It is closed, and `print` would send the notices to stdout.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a label's letters.

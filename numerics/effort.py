@@ -15,6 +15,7 @@ from .signals import Sampler
 from .thresholds import Design
 
 _ROUND_WORK, _SHORT_RUN_ROUND_WORK = 100, 3000
+_ASKING_WORK = 1000
 _LISTING_WORK = 20  # in Python, shared among a few hundred trials
 _BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
 _WEAK, _LONG_TRACE = 1e-3, 8
@@ -70,7 +71,11 @@ class Effort:
         try:
             t = self.rounds(n) - 1
             cells = self.graph.ball.integer_at(self.graph.r(max(n - 1, 1)) + 1 + t)
-            return min(n * self.graph.f.integer_at(t) + (4 * t + _LISTING_WORK) * cells, 1e300)
+            # Where a shortest path may stray far outside the ball, Python finds the distances.
+            asked = _ASKING_WORK * (self.graph.detour == math.inf and self.graph.f.lead.rate != 1)
+            return min(
+                n * (self.graph.f.integer_at(t) + asked) + (4 * t + _LISTING_WORK) * cells, 1e300
+            )
         except Undecided:
             return math.inf
 

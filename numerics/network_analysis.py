@@ -170,7 +170,9 @@ def _work(balls: Balls, n: int, level: Any) -> float:
     rounds = min(int(np.median(balls.F(sp.Integer(floor(level) + 1), n))) + 2, balls.reach) + 1
     f = balls.f(rounds)[:, :n]
     unknown = (rounds - len(f)) * min(len(balls.order), 10 * int(f[-1].mean())) * n
-    return float(f[-1].sum()) + unknown + 4 * rounds * len(balls.order)
+    # A few trials run on to saturation, and each has a batch to itself.
+    stragglers = n * len(balls.order) * min(balls.reach, 100) / _SHARED / 10
+    return float(f[-1].sum()) + unknown + 4 * rounds * len(balls.order) + stragglers
 
 
 def _mean(run: Simulation, key: str) -> str:
@@ -179,7 +181,7 @@ def _mean(run: Simulation, key: str) -> str:
 
 
 def _unfinished(run: Simulation) -> tuple[str, ...]:
-    note = f"{run.unfinished:,} of {run.trials:,} trials did not stop, and are left out."
+    note = f"the means leave out {run.unfinished:,} of {run.trials:,} trials, which did not stop."
     return (note,) * bool(run.unfinished)
 
 

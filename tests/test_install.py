@@ -7,6 +7,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+SCRIPT = """
+from cascadelab.figures import figure
+from cascadelab.numerics import info
+from cascadelab.paper_checks import verify
+
+figure("growth", "figures", on="tree:3", format="png")
+open("edges.csv", "w").write("source,target\\na,b\\nb,c")
+print(verify("exp(x) >= 1 + x").verdict, info("edges.csv").edges)
+"""
 
 
 @pytest.mark.slow
@@ -24,6 +33,11 @@ def test_the_main_job_runs_outside_the_checkout(route, tmp_path):
     run(uv, "venv", "--python", sys.executable, "env")
     run(uv, "pip", "install", "--python", "env", source)
     (tmp_path / "theory.py").write_text("raise SystemExit('the user has a theory.py too')")
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures/__init__.py").write_text("raise SystemExit('and a figures package')")
+    (tmp_path / "mine.py").write_text(SCRIPT)
+    assert run(tmp_path / "env/bin/python", "mine.py").split() == [b"proved", b"2"]
+    assert (tmp_path / "figures/growth.csv").exists()
     for topology in ("tree:3", "lattice:2"):
         job = f"analyze {topology} --channel testing:0.5,0.1 --n 2000 --json"
         result = json.loads(run(tmp_path / "env/bin/cascadelab", *job.split()))
