@@ -72,7 +72,8 @@ class Effort:
             t = self.rounds(n) - 1
             cells = self.graph.ball.integer_at(self.graph.r(max(n - 1, 1)) + 1 + t)
             # Where a shortest path may stray far outside the ball, Python finds the distances.
-            asked = _ASKING_WORK * (self.graph.detour == math.inf and self.graph.f.lead.rate != 1)
+            exponential = self.graph.f.known is None and self.graph.f.lead.rate != 1
+            asked = _ASKING_WORK * (exponential and self.graph.detour == math.inf)
             return min(
                 n * (self.graph.f.integer_at(t) + asked) + (4 * t + _LISTING_WORK) * cells, 1e300
             )
