@@ -35,6 +35,6 @@ def figure(
     format: Annotated[Several, option("F,...", "The images.  [default: png,pdf,svg]")] = None,
     as_json: Json = False,
 ) -> None:
-    """Draw the papers' figures, ours, or theory against simulation for your own setting."""
+    """Draw a named figure, or your own theory against simulation."""
     options = given(**locals())
     printer(options.pop("as_json"), False)(figures.figure(**options))

@@ -185,7 +185,7 @@ def bounds(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Certified brackets on the optimal cost, rounds and affected vertices."""
+    """Certified brackets on the optimal cost, at any n."""
     show = printer(as_json, latex)
     graph = chosen(topology, net, vertex, megabytes, seconds)
     show(numerics.bounds(graph, channel, n, log_n=log_n, alpha=alpha))

@@ -35,6 +35,6 @@ def locate(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Estimate the source from observed signals, or from the infected vertices."""
+    """Estimate the source from signals, or from the infected."""
     options = {name: value for name, value in locals().items() if name not in ("as_json", "latex")}
     printer(as_json, latex)(numerics.locate(**options))

@@ -93,7 +93,7 @@ def snapshot(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Spread rumors, and measure each rumor centre's distance from the source."""
+    """Spread rumors, and measure how far the rumor centre misses."""
     _run(numerics.snapshot, **locals())
 
 
@@ -127,7 +127,7 @@ def sweep(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Simulate over several n and channels, and resume after an interruption."""
+    """Simulate over several n and channels, with resuming."""
     _run(numerics.sweep, **locals())
 
 

@@ -27,7 +27,7 @@ def social(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Quickest detection with social learning: guaranteed thresholds and costs."""
+    """Guaranteed thresholds and costs under social learning."""
     from ..numerics.runner import Plan
 
     show = printer(as_json, latex)
