@@ -17,7 +17,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from ..numerics.files import replacing
-from ..numerics.report import Result, Table
+from ..numerics.report import Result, Table, printable
 from ..theory import InputError
 from ..theory.errors import quoted, unknown
 from ..theory.inputs import choice
@@ -25,7 +25,6 @@ from . import experiments, papers
 from .options import listed, words
 from .saving import FORMATS, render
 from .series import as_csv, notes
-from .style import printable
 
 FORMAT, VERSION = "cascadelab figure", 1
 _FIGURES: dict[str, Callable[..., Figure]] = {
@@ -106,8 +105,9 @@ def _write(name: str, folder: Path, formats: list[str], given: dict[str, Any]) -
         record = _record(name, options, notes(drawn)) | {"files": files}
         # No file takes its place until all are complete, so an image never has another's data.
         *images, data, about = (drafts.enter_context(replacing(folder / file)) for file in files)
+        origin = str(record["command"] or f"{name}, seed {record['seed']}")
         for image in images:
-            render(drawn, image, printable(record["command"] or f"{name}, seed {record['seed']}"))
+            render(drawn, image, printable(origin))
         data.write_text(as_csv(drawn), encoding="utf-8", newline="")
         about.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
     return record

@@ -13,9 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+from ..numerics.files import as_cell
 from ..numerics.intervals import mean_interval
+from ..numerics.report import printable
 from ..theory import Evidence
-from .style import BLACK, SMALL, printable
+from .style import BLACK, SMALL
 
 Column = Sequence[Any] | np.ndarray | None
 
@@ -142,17 +144,15 @@ def as_csv(figure: Figure) -> str:
     for panel, axes in enumerate((axes for axes in figure.axes if axes in _drawn), 1):
         for series in _drawn[axes]:
             words = (axes.get_title(), axes.get_xlabel(), axes.get_ylabel(), series.label)
-            start = [panel, *map(_text, words), series.evidence]
+            start = [
+                panel,
+                *(as_cell(printable(" ".join(w.split()))) for w in words),
+                series.evidence,
+            ]
             columns = [getattr(series, name) for name in _NUMBERS]
             for i in range(len(series.x)):
                 writer.writerow(start + ["" if c is None else _number(c[i]) for c in columns])
     return text.getvalue()
-
-
-def _text(words: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    plain = printable(" ".join(words.split()))
-    return "'" * plain.startswith(("=", "+", "-", "@")) + plain
 
 
 def _number(value: Any) -> str:

@@ -177,6 +177,14 @@ class Sheet:
                     return
 
 
+def only_used(codes: Integers, labels: list[str]) -> tuple[Integers, list[str]]:
+    """The codes renumbered, and the labels that some code stands for. -1 stays -1."""
+    used = np.bincount(codes.ravel() + 1, minlength=len(labels) + 1)[1:] > 0
+    if used.all():
+        return codes, labels
+    return np.r_[used.cumsum() - 1, -1][codes], [labels[i] for i in np.flatnonzero(used)]
+
+
 def squeezed(name: str) -> str:
     return re.sub("[ _.-]", "", name)
 

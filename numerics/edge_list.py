@@ -9,7 +9,7 @@ import numpy as np
 
 from ..theory.errors import InputError, quoted
 from .arrays import Integers
-from .delimited import SPACES, Sheet
+from .delimited import SPACES, Sheet, only_used
 from .edge_header import NAME_COLUMNS, NUMBER, check_first_row, end_columns, is_header, titles
 from .finite import DIRECTED, WEIGHTED, FiniteGraph, counted
 
@@ -138,9 +138,8 @@ def _edges(
         )
     if not len(ends := table[kept]):
         raise InputError(f"{quoted(sheet.path)} has no edges")
-    uses = np.bincount(ends.ravel(), minlength=len(labels))
-    if re.fullmatch("(?i)(grand )?totals?:?|sum", labels[ends[-1, 0]]) and uses[ends[-1, 0]] == 1:
+    last = ends[-1, 0]
+    if re.fullmatch("(?i)(grand )?totals?:?|sum", labels[last]) and (ends == last).sum() == 1:
         raise sheet.error(np.flatnonzero(kept)[-1], "looks like a total and no edge; remove it")
-    if uses.all():
-        return labels, ends
-    return [labels[i] for i in np.flatnonzero(uses)], np.cumsum(uses > 0)[ends] - 1
+    ends, labels = only_used(ends, labels)
+    return labels, ends

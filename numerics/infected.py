@@ -12,7 +12,7 @@ import numpy as np
 
 from ..theory import Evidence, InputError, RegularTree, Topology
 from ..theory.errors import quoted
-from ..theory.inputs import Scalar, whole_number
+from ..theory.inputs import Scalar
 from .centrality import rumor_centrality
 from .delimited import Sheet, has_data, named
 from .files import read_text, visible
@@ -20,7 +20,7 @@ from .finite import FiniteGraph
 from .graphs import as_graph, as_network
 from .report import Result, Table, some
 from .rumor_report import distance_law
-from .runner import MAX_SEED
+from .runner import read_seed
 from .signal_table import MAX_MEGABYTES, VERTEX, columns
 from .spellings import as_vertex
 
@@ -83,7 +83,7 @@ class RumorCenter(Result):
 
 
 def rumor_center(network: Any, infected: Any, level: float, top: int, seed: Scalar) -> RumorCenter:
-    rng = np.random.default_rng(whole_number(seed, "the seed", 0, MAX_SEED))
+    rng = np.random.default_rng(read_seed(seed))
     if not isinstance(graph := as_graph(network), Topology):
         graph = as_network(graph, None, "locating a source")
     mask = getattr(infected, "dtype", None) == np.dtype(bool)

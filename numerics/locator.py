@@ -20,7 +20,7 @@ from .location import Location, Stop, confidence
 from .observed_geometry import ObservedGeometry
 from .readings import Readings
 from .rules import TOLERANCE, Round
-from .runner import MAX_SEED
+from .runner import read_seed
 from .spellings import as_channel
 from .thresholds import ESTIMATORS, Design
 
@@ -55,7 +55,7 @@ class Locator:
         self.channel = as_channel(channel)
         self._readings = Readings(self.channel)
         designs = [Design.read(name, self.channel, alpha) for name in ESTIMATORS]
-        self.alpha, self._seed = designs[0].alpha, whole_number(seed, "the seed", 0, MAX_SEED)
+        self.alpha, self._seed = designs[0].alpha, read_seed(seed)
         self.network = graph = as_network(network, vertex, "locating a source from signals")
         near_center = graph.has_chosen_center or n is not None
         self._geometry = ObservedGeometry(graph, candidate_count(graph, n) if near_center else None)

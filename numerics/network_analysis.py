@@ -9,8 +9,8 @@ import numpy as np
 import sympy as sp
 
 from ..theory import Channel, Evidence, InputError
-from ..theory.balls import floor
 from ..theory.inputs import Scalar
+from .arrays import Integers
 from .channel_report import Constants, constants
 from .finite import FiniteGraph
 from .network_growth import Balls, NetworkGrowth, network_growth
@@ -149,7 +149,7 @@ def analyze_network(
         plain, refined = balls.F(sp.log(size), size), balls.F(level, size)
         means = (Fraction(int(times.sum()), size) for times in (plain, refined))
         sides.append(Sides(size, next(means), int(plain.max()), next(means)))
-        if not notes and (found := run(network, size, _work(balls, size, level))):
+        if not notes and (found := run(network, size, _work(balls, refined))):
             sweep.append(found)
     slowest = None
     if not notes and growth.n == len(network.component):  # V_n is then the same for any centre.
@@ -157,7 +157,7 @@ def analyze_network(
         times = balls.F(level, growth.n)
         source = network.around(network.vertices[balls.order[times.argmax()]])
         # A trial that cannot tell two neighbours apart runs on until saturation.
-        work = max(_work(balls, growth.n, level), growth.n**2 * balls.reach / _SHARED)
+        work = max(_work(balls, times), growth.n**2 * balls.reach / _SHARED)
         slowest = run(source, growth.n, work, estimator="msprt", source="center")
     found = constants(channel, 10)
     return NetworkAnalysis(
@@ -165,9 +165,12 @@ def analyze_network(
     )
 
 
-def _work(balls: Balls, n: int, level: Any) -> float:
-    """Cell updates in a trial: each candidate's ball in each round, and the signals themselves."""
-    rounds = min(int(np.median(balls.F(sp.Integer(floor(level) + 1), n))) + 2, balls.reach) + 1
+def _work(balls: Balls, times: Integers) -> float:
+    """Cell updates in a trial: each candidate's ball in each round, and the signals themselves.
+
+    `times` says when each candidate's f_v reaches the level at which the rule may stop.
+    """
+    n, rounds = len(times), min(int(np.median(times)) + 2, balls.reach) + 1
     f = balls.f(rounds)[:, :n]
     unknown = (rounds - len(f)) * min(len(balls.order), 10 * int(f[-1].mean())) * n
     # A few trials run on to saturation, and each has a batch to itself.

@@ -38,14 +38,14 @@ class Table:
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        lines = [[_printable(_text(cell)) for cell in row] for row in (self.header, *self.rows)]
+        lines = [[printable(_text(cell)) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         notes = [
-            textwrap.fill(_printable(note), WIDTH, initial_indent="  ", subsequent_indent="  ")
+            textwrap.fill(printable(note), WIDTH, initial_indent="  ", subsequent_indent="  ")
             for note in self.notes
         ]
-        return "\n".join([_printable(self.title), *(body if self.rows else []), *notes])
+        return "\n".join([printable(self.title), *(body if self.rows else []), *notes])
 
     def html(self) -> str:
         def row(cells: Sequence[Any], tag: str) -> str:
@@ -176,8 +176,8 @@ def _text(cell: Any) -> str:
     return "".join(map(_text, cell)) if isinstance(cell, tuple) else str(cell)
 
 
-def _printable(text: str) -> str:
-    """A user's label must not steer the terminal."""
+def printable(text: str) -> str:
+    """A user's label must not steer the terminal, or make an SVG file invalid."""
     return text if text.isprintable() else repr(text)[1:-1]
 
 

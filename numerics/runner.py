@@ -90,7 +90,7 @@ class Plan:
             trials = DEFAULT_TRIALS if se is None else MAX_TRIALS
         return cls(
             whole_number(trials, "the number of trials", 2, MAX_TRIALS),
-            whole_number(seed, "the seed", most=MAX_SEED),
+            read_seed(seed),
             target,
             None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS),
             scheduler,
@@ -137,6 +137,10 @@ def run_trials(
                 if not run.trials:
                     raise
     return run
+
+
+def read_seed(seed: Scalar) -> int:
+    return whole_number(seed, "the seed", 0, MAX_SEED)
 
 
 def mean_and_error(sample: Iterable[tuple[float, int]]) -> tuple[float | None, float | None]:

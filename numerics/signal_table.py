@@ -14,7 +14,7 @@ from ..theory import InputError
 from ..theory.errors import quoted
 from .arrays import Floats, Integers
 from .clock import Clock
-from .delimited import Sheet, named
+from .delimited import Sheet, named, only_used
 from .files import as_cell, read_bytes, read_text, replacing
 from .finite import FiniteGraph, counted
 from .readings import Readings
@@ -141,12 +141,7 @@ def _from_file(file: str | Path) -> tuple[Any, Any, Any, Complaint]:
         when[rows], where[rows], values = -1, -1, np.where(rows, np.nan, values)
     if values.dtype == object:
         values = _with_points(values, sheet)
-    return _used(when[:, 0], times), (where[:, 0], labels), values, sheet.error
-
-
-def _used(codes: Integers, names: list[Any]) -> tuple[Integers, list[Any]]:
-    kept = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
-    return np.r_[kept.cumsum() - 1, -1][codes], [names[i] for i in np.flatnonzero(kept)]
+    return only_used(when[:, 0], times), (where[:, 0], labels), values, sheet.error
 
 
 def _with_points(values: Any, sheet: Sheet) -> Any:

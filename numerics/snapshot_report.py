@@ -16,7 +16,7 @@ from .finite import FiniteGraph
 from .graphs import ErdosRenyi, as_graph, fingerprint
 from .memory import workers_that_fit
 from .report import Result, Table, plus_minus, proportion, short
-from .runner import MAX_SEED, Plan, Run, histogram, mean_and_error, run_notes, run_trials
+from .runner import Plan, Run, histogram, mean_and_error, read_seed, run_notes, run_trials
 from .snapshots import Spreads, Urns
 from .spellings import as_vertex
 from .spreading import infect
@@ -96,7 +96,7 @@ def spread(
     """
     graph, rng = (
         as_graph(topology),
-        np.random.default_rng(whole_number(seed, "the seed", 0, MAX_SEED)),
+        np.random.default_rng(read_seed(seed)),
     )
     if isinstance(graph, ErdosRenyi):
         raise InputError(f"{graph} is a law and not one graph; use `snapshot`, or pass a graph")

@@ -1,7 +1,8 @@
 """One simulated cascade on a finite network, with every signal kept."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 from ..theory import Channel, InputError
 from ..theory.inputs import Scalar, whole_number
 from .adjacency import search
+from .arrays import Floats
 from .finite import FiniteGraph
 from .graphs import as_network
 from .readings import Readings
-from .runner import MAX_SEED
+from .runner import read_seed
 from .spellings import as_channel
 
 MAX_SIGNALS = 2 * 10**7
@@ -47,12 +49,11 @@ def draw_signals(
     ({'a': 1.0, 'b': 0.0, 'c': 0.0}, {'a': 1.0, 'b': 1.0, 'c': 0.0})
     """
     graph, readings = as_network(network, None, "drawing signals"), Readings(as_channel(channel))
-    rng = np.random.default_rng(whole_number(seed, "the seed", 0, MAX_SEED))
+    rng = np.random.default_rng(read_seed(seed))
     count = whole_number(rounds, "the number of rounds", 1)
     _afford(graph, count)
     origin = int(rng.choice(graph.component)) if source is None else graph.number(source)
-    distance = search(graph.adjacency, origin)[1]
-    drawn = (readings.draw(rng, (0 <= distance) & (distance <= t)) for t in range(count))
+    drawn = islice(_rounds(graph, readings, origin, rng), count)
     return Trial(graph.vertices[origin], tuple(_tested(graph, values) for values in drawn))
 
 
@@ -61,14 +62,13 @@ def record_trial(job: Any, channel: Channel, seed: int, file: Path) -> dict[str,
     from .locator import Locator
 
     graph, name = as_network(job.graph, None, "writing signals"), job.design.estimator
-    locator, readings = Locator(graph, channel, n=job.n, seed=seed), Readings(channel)
+    locator = Locator(graph, channel, n=job.n, seed=seed)
     locator._follow([job.design])
     rng = np.random.default_rng([seed, 1 << 40])  # apart from the runner's streams
     origin = int(graph.component[rng.integers(job.n) if job.uniform else 0])
-    distance, rounds = search(graph.adjacency, origin)[1], []
-    for t in range(min(job.max_time, max(locator._geometry.reach, job.design.horizon or 0)) + 1):
-        _afford(graph, t + 1)
-        values = readings.draw(rng, (0 <= distance) & (distance <= t))
+    last = min(job.max_time, max(locator._geometry.reach, job.design.horizon or 0))
+    rounds = []
+    for t, values in enumerate(islice(_rounds(graph, locator._readings, origin, rng), last + 1)):
         rounds.append(_tested(graph, values))
         locator._add_round(t, np.arange(len(values)), values)
         if locator.stops[name]:
@@ -79,6 +79,16 @@ def record_trial(job: Any, channel: Channel, seed: int, file: Path) -> dict[str,
         **{"file": str(file), "source": str(graph.vertices[origin])},
         **{"stop_time": stop and stop.time, "estimate": stop and str(stop.estimate)},
     }
+
+
+def _rounds(
+    graph: FiniteGraph, readings: Readings, origin: int, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Every vertex's signal at the times 0, 1, ..."""
+    distance = search(graph.adjacency, origin)[1]
+    for t in range(MAX_SIGNALS + 1):
+        _afford(graph, t + 1)
+        yield readings.draw(rng, (0 <= distance) & (distance <= t))
 
 
 def _tested(graph: FiniteGraph, values: Any) -> dict[Any, float]:
