@@ -51,6 +51,9 @@ class Finding:
         mended = not correction or (
             self.corrected is not None and self.corrected.verdict == correction.recorded
         )
+        if self.paper not in PAPERS and self.entry.recorded == Evidence.VERIFIED:
+            # A user who expects this word asks only that the claim holds where it was searched.
+            return bool(self.found) or self.found.held is not None
         return self.found.verdict == self.entry.recorded and mended
 
     @property

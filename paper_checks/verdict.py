@@ -24,6 +24,10 @@ class Verdict(Result):
     statement: str = "Claim"
     latex: str = ""
     """A typed claim as it was understood."""
+    rests_on: tuple[str, ...] = ()
+    """The written arguments, which no program checks, that the verdict depends on."""
+    held: str | None = None
+    """For an undecided claim: the range of whole numbers on which a full search found it true."""
 
     def __bool__(self) -> bool:
         return self.verdict is Evidence.PROVED
@@ -35,6 +39,7 @@ class Verdict(Result):
     def tables(self) -> list[Table]:
         notes = [f"{self.verdict}: {self.reason}"]
         notes += [f"{name} = {value}" for name, value in (self.witness or {}).items()]
+        notes += [f"It rests on a written argument: {argument}" for argument in self.rests_on]
         tables = [Table(self.statement, (), (), notes)]
         return tables + ([Table("Figures", self.table[0], self.table[1:])] if self.table else [])
 
