@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import Channel, Evidence, InputError, Topology
 from ..theory.balls import enclose, sign, to_float
 from ..theory.errors import quoted
 from ..theory.inputs import Scalar
 from ..theory.parametric import Parametric
+from ..theory.precision import working_precision
 from ..theory.stopping import error_level, limiting_constant
 from .lower_bound import Converse, Curve, mean_at_least
 from .paper_bounds import Stated, stated_bounds
@@ -174,7 +175,7 @@ def bounds(
     if sign(level * 10**300 - 1) < 0 or sign(level - 10**100) > 0:
         raise InputError(f"bounds need alpha from 1e-300 to 1e100, not {quoted(alpha)}")
     bayes = bayes_bracket(graph, law, size)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         problem, ball = Problem(graph, law, size), enclose(level)
         (lower, curve), procedure = Converse(problem).minimax(ball), minimax_upper(problem, ball)
         upper = procedure and procedure.mean_at_most()
@@ -218,7 +219,7 @@ def bayes_bracket(graph: Topology, channel: Channel, size: Size, rough: bool = F
             f"and {channel} is too {'weak' if strength < 1 else 'strong'}"
         )
     _check_hypotheses(graph)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         problem = Problem(graph, channel, size, rough)
         return Bracket.of(Converse(problem).bayes(), bayes_upper(problem))
 
@@ -256,7 +257,7 @@ def _judged(stated: Stated, bracket: Bracket, size: Size, certified: bool) -> Pa
         return PaperBound(stated.label, f"none: {stated.remark}", None, "", Evidence.UNDECIDED)
     (decimal,) = decimals(lambda: [formula()], 5, lambda: stated.label)
     value = Value(decimal, Evidence.VERIFIED if certified else Evidence.UNDECIDED)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         if stated.is_upper:
             implied = (
                 certified and bracket.upper is not None and formula() >= arb(str(bracket.upper))

@@ -11,6 +11,7 @@ from flint import arb, arb_poly, ctx
 
 from ..theory import Channel, Discrete, Evidence, Exponential, Gaussian, Poisson, Undecided
 from ..theory.balls import enclose, sign
+from ..theory.precision import working_precision
 from .arrays import Floats
 from .tails import lower_tail
 from .walks import Cumulants, Pair, Walk
@@ -54,7 +55,7 @@ class _Formula(Walk):
     def _evaluate(self, s: float) -> Any:
         try:
             if 0 <= s <= 1 or self.channel.has_moment(sp.Rational(s)):
-                with ctx.workprec(self._bits):
+                with working_precision(self._bits):
                     return tuple(enclose(d, {self._s: arb(s)}) for d in self._derivatives)
         except Undecided:
             pass

@@ -4,10 +4,9 @@ import math
 from decimal import Decimal
 from itertools import accumulate
 
-from flint import ctx
-
 from ..theory import InputError, Topology, rumor
 from ..theory.balls import enclose
+from ..theory.precision import working_precision
 from .values import Value, certify
 
 _BITS = 256
@@ -23,7 +22,7 @@ def growth_over_asymptote(topology: Topology, times: list[int]) -> list[float]:
     if topology.is_symbolic:
         raise InputError(f"a plot needs numbers for the parameters of {topology}")
     f = topology.f
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         ratios = [
             float(f.integer_at(t) / enclose(f.leading_term.subs(f.variable, t)).real) for t in times
         ]

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import Channel, Densities, InputError, Undecided
 from ..theory.balls import to_float
 from ..theory.integrated import Integrated
 from ..theory.kernels import Kernel
+from ..theory.precision import working_precision
 from ..theory.quadrature import resolved
 from .arrays import Floats, Scores
 from .draws import FiniteLaw, fill_normal
@@ -115,7 +116,7 @@ def _cut(pair: Integrated, piece: Any, scale: float) -> list[Floats]:
 
     @cache
     def at(u: float) -> tuple[float, float, float]:
-        with ctx.workprec(400):
+        with working_precision(400):
             q0, q1, _, derivative = pair.at(piece, arb(u).sinh())
             derivative *= arb(u).cosh()
             values = float(q0 * derivative), float(q1 * derivative), float((q1 / q0).log())

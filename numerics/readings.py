@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import (
     Bernoulli,
@@ -20,6 +20,7 @@ from ..theory import (
 )
 from ..theory.balls import enclose, sign, to_float
 from ..theory.errors import quoted
+from ..theory.precision import working_precision
 from .arrays import Floats
 
 _UNTESTED = ("", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "untested", "x", "\u00d7")
@@ -123,6 +124,6 @@ def _log_ratio(channel: Densities, y: float) -> float:
     low, high = channel.support
     if not (math.isfinite(y) and low <= y <= high):
         return math.nan
-    with ctx.workprec(400):
+    with working_precision(400):
         q0, q1 = (enclose(q, {channel.variable: arb(y)}) for q in channel.parameters)
         return float((q1 / q0).log()) if q0 > 0 and q1 > 0 else math.nan

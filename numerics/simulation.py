@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import Channel, InputError, Undecided
 from ..theory.balls import enclose
@@ -17,6 +17,7 @@ from ..theory.formula import exact
 from ..theory.hypotheses import center_has_twin
 from ..theory.inputs import Scalar, choice, whole_number
 from ..theory.parametric import Parametric
+from ..theory.precision import working_precision
 from ..theory.topology import MAX_LISTED_VERTICES
 from .atlas import too_many_to_list
 from .cascade import Cascades
@@ -184,6 +185,6 @@ def _time_cost(h: Any) -> tuple[str, Callable[[int], Any]]:
 
 
 def _evaluate(formula: Any, t: int) -> float:
-    with ctx.workprec(200):
+    with working_precision(200):
         value = enclose(formula, dict.fromkeys(formula.free_symbols, arb(t)))
     return float(value) if value.is_finite() else math.nan

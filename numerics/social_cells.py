@@ -11,9 +11,10 @@ from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
 from ..theory import InputError
+from ..theory.precision import working_precision
 from ..theory.social_model import SocialModel, Vector
 from ..theory.social_regions import Region
 from .social_kernel import ALARM, STOP, SURVIVAL, UNDECIDED, Floats, Integers, sweep
@@ -207,7 +208,7 @@ def _layers(model: SocialModel, edges: Sequence[Vector], tolerance: float) -> Fl
     still = len(edges) == 1 and onward == tuple(sum(onward) * x for x in edges[0])
     layers, left = [], np.full(len(edges), float(max(model.f)))
     # Nothing is subtracted, so 128 bits keep every entry right to far below a float's last place.
-    with ctx.workprec(128):
+    with working_precision(128):
         Q = balls([row[1:] for row in model.P[1:]])
         rates = balls(
             [

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Any
 
-from flint import arb, ctx, fmpz
+from flint import arb, fmpz
 
 from ..theory.errors import InputError, Undecided, quoted
 from ..theory.evidence import Evidence
 from ..theory.inputs import Scalar, whole_number
-from ..theory.precision import refine
+from ..theory.precision import refine, working_precision
 
 MAX_DIGITS = 100_000
 _TIE_BITS = 200
@@ -143,7 +143,7 @@ def _rounded(ball: arb, digits: int) -> str | None:
     if not ball.is_finite() or ball.contains(0):
         return None
     size = abs(ball)
-    with ctx.workprec(64 + int(size.mid().man_exp()[1]).bit_length()):
+    with working_precision(64 + int(size.mid().man_exp()[1]).bit_length()):
         exponent = size.log_base(10).lower().floor().fmpz()
     mantissa = (size * arb(10) ** (digits - 1 - exponent) + 0.5).floor().unique_fmpz()
     if mantissa is None:

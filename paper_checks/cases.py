@@ -5,9 +5,10 @@ from functools import wraps
 from itertools import pairwise
 from typing import Any, ParamSpec, TypeVar
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..theory import Evidence
+from ..theory.precision import working_precision
 from .verdict import Verdict
 
 Case = tuple[bool | None, dict[str, Any]]
@@ -26,7 +27,7 @@ def precise(function: Callable[_P, _T]) -> Callable[_P, _T]:
 
     @wraps(function)
     def wrapped(*args: _P.args, **kwargs: _P.kwargs) -> _T:
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             return function(*args, **kwargs)
 
     return wrapped

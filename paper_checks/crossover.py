@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory.balls import enclose
 from ..theory.powers import Held
+from ..theory.precision import working_precision
 from .domain import Range
 from .leading import eventual_sign
 from .numbers import certain_sign, decimal, sign_at, substitute
@@ -143,7 +144,7 @@ def _by_dominance(g: Any, x: Any) -> tuple[int, int] | None:
 
     def outweighs(at: int) -> bool:
         # Each share exp(r x) x^a log(x)^b must be falling for good: r x + a + b / log x <= 0.
-        with ctx.workprec(100 + 2 * at.bit_length()):
+        with working_precision(100 + 2 * at.bit_length()):
             y, total = arb(at), arb(0)
             for (r, a, b), c in against:
                 r, a, b = (arb(0) if certain_sign(e) == 0 else enclose(e) for e in (r, a, b))
@@ -184,7 +185,7 @@ def _on_integers(g: Any, strict: bool, x: Any, own: Range) -> bool:
         if not all(sign_at(g, {x: sp.Integer(at)}) in (1, int(strict)) for at in ends):
             return False
         if b - a > 4:
-            with ctx.workprec(100 + 2 * max(abs(a), abs(b)).bit_length()):
+            with working_precision(100 + 2 * max(abs(a), abs(b)).bit_length()):
                 box = arb(a).union(arb(b))
                 ball = enclosed(g, {x: box}) if smooth else arb.nan()
                 rise = enclosed(slope, {y: box}) if ball.is_finite() else arb.nan()
@@ -209,7 +210,7 @@ def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
     # Near an end at which something is singular, look at it from infinity.
     ends, u = [a, b], sp.Dummy("u", positive=True)
     for i, (end, side, is_open) in enumerate(((a, 1, own.low_open), (b, -1, own.high_open))):
-        with ctx.workprec(100):
+        with working_precision(100):
             regular = enclosed(derivatives[-1], {x: enclose(end) + arb(0, 1e-20)}).is_finite()
         if not is_open and sign_at(g, {x: end}) not in (1, int(strict)):
             return False
@@ -233,7 +234,7 @@ def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
 
     pending = list(pairwise(cuts))
     for count, (low, high) in enumerate(pending):
-        with ctx.workprec(120):
+        with working_precision(120):
             box = enclose(low).union(enclose(high))
             if enclosed(g, {x: box}) > 0 or rises_from(low, 1, box) or rises_from(high, -1, box):
                 continue

@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy as sp
-from flint import arb, ctx, fmpz_poly
+from flint import arb, fmpz_poly
 
 from ..theory import InputError, Topology, Undecided
 from ..theory.balls import complex_roots, enclose, real_roots
 from ..theory.implicit import Implicit
 from ..theory.monomials import over_roots, periodic, rational
+from ..theory.precision import working_precision
 from ..theory.rumor import in_log_2
 from ..theory.urns import MAX_DISTANCE, cubic_tails, enclose_tails, exact_tails
 
@@ -175,7 +176,7 @@ def spread(node: Any) -> tuple[Any, Any]:
         return sp.S.Zero, max(map(abs, rest))
     assert isinstance(node, over_roots)
     p, c = [int(a) for a in rest[0]], rest[1]
-    with ctx.workprec(200):
+    with working_precision(200):
         top, *others = roots = sorted(
             complex_roots(fmpz_poly(p)), key=lambda r: (-abs(r).mid(), -r.real.mid())
         )

@@ -5,12 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import InputError, Undecided
 from ..theory.balls import enclose, is_provably_zero
 from ..theory.implicit import Implicit
 from ..theory.powers import Held, exponential, log, power
+from ..theory.precision import working_precision
 
 Point = Mapping[Any, Any]
 
@@ -27,7 +28,7 @@ def _rounded(function: Any) -> Any:
         if x.free_symbols or x.is_Rational:
             return function(x)
         side = 1 if function is sp.floor else -1
-        with ctx.workprec(1200):  # sympy's own would trust floats.
+        with working_precision(1200):  # sympy's own would trust floats.
             near = (enclose(x).mid() + 0.5).mid().floor() if abs(enclose(x)) < 1e300 else arb.nan()
         if not near.is_finite() or (past := certain_sign(x - (k := int(near.fmpz())))) is None:
             raise Undecided("a number is too large, or too near an integer, to round")
@@ -104,7 +105,7 @@ def certain_sign(value: Any) -> int | None:
     if value.is_Rational:
         return (value.p > 0) - (value.p < 0)
     for bits in (100, 1500):
-        with ctx.workprec(bits):
+        with working_precision(bits):
             ball = enclose(value)
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
@@ -122,5 +123,5 @@ def decimal(value: Any) -> str:
     """A number for a reader: as it is if short, and otherwise to ten digits."""
     if value.is_infinite or (value.is_Rational and max(abs(value.p), value.q) < 10**25):
         return str(value)
-    with ctx.workprec(400):
+    with working_precision(400):
         return enclose(value).str(10, radius=False)

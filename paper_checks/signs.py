@@ -4,12 +4,13 @@ import itertools
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import InputError, Undecided
 from ..theory.balls import enclose, is_provably_zero
 from ..theory.implicit import Implicit
 from ..theory.powers import Held, bit_size
+from ..theory.precision import working_precision
 from .domain import SIGNS, Domain
 from .numbers import certain_sign, sign_at
 
@@ -125,7 +126,7 @@ def _product(factors: list[Signs]) -> Signs:
 def _by_intervals(expr: Any, domain: Domain) -> Signs:
     variables, found = list(expr.free_symbols), set()
     pieces = max(int(_PIECES ** (1 / len(variables))), 1)
-    with ctx.workprec(100):
+    with working_precision(100):
         ends = [[enclose(end) for end in domain.ranges[x][:2]] for x in variables]
         for cell in itertools.product(range(pieces), repeat=len(variables)):
             box = [

@@ -10,10 +10,11 @@ from math import isqrt
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx, fmpq, fmpz_poly
+from flint import arb, fmpq, fmpz_poly
 
 from ..theory import Evidence, parse
 from ..theory.balls import enclose
+from ..theory.precision import working_precision
 from .sp_main_exact import Q0, Q1, ball
 from .sp_main_rules import Setting
 from .sp_main_values import (
@@ -171,7 +172,7 @@ def decay_on_a_short_line(thorough: bool, signals: str, decay: str) -> Verdict:
     """
     case, half = ("lattice:1", "gaussian:0,1e-5"), 5
     graph, n = topology(case[0]), 2 * half + 1
-    with ctx.workprec(200):
+    with working_precision(200):
         t = graph.F(whole_above(evaluate(signals, case, n=n)))
         allowed = (-evaluate(decay, case) * t).exp()
         room, chance = (arb(graph.distance_sum(n)) / n).log() / 2, arb(1)

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from ..theory import Evidence, Lattice
 from ..theory.balls import enclose
+from ..theory.precision import working_precision
 from .sp_main_values import (
     GAUSSIAN,
     Case,
@@ -98,7 +99,7 @@ def _first(holds: Callable[[int], bool]) -> int:
 def _blocks(
     chosen: Sequence[Case], sizes: Sequence[int], figures: Callable[[Setting], Sequence[Any]]
 ) -> list[list[Any]]:
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         return [
             [(*case, f"{digits:g}", *figures(Setting(case, digits))) for digits in sizes]
             for case in chosen

@@ -7,9 +7,10 @@ from functools import cache
 from itertools import count, product
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from ..theory import Evidence
+from ..theory.precision import working_precision
 from .cases import Case, at_most, equal, plain, surveyed
 from .sp_graphs import (
     SMALL_GRAPHS,
@@ -202,7 +203,7 @@ def squares_from_outside(k: int, radius: int) -> int:
 def tree_squared_distances(thorough: bool, constant: int) -> Verdict:
     """A claim for large n needs infinitely many failures, so the limit decides."""
     k = 7
-    with ctx.workprec(128):
+    with working_precision(128):
         log_base, rows = arb(k - 1).log(), []
         for radius in (1, 2, 3, 10, 30, 100):
             n = _tree_ball(k, radius) + 1

@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from .balls import enclose, sign
 from .errors import InputError, Undecided
+from .precision import working_precision
 from .quadrature import Divergent, Moment, node
 
 _PROBE_BITS = 80
@@ -96,13 +97,13 @@ class Integrated:
 
     def _probe(self, piece: Any, reach: int = 20) -> list[tuple[arb, arb, arb]]:
         """(q0, q1, y) at points that come within exp(-reach) of the ends, middle ones first."""
-        with ctx.workprec(4 * _PROBE_BITS):
+        with working_precision(4 * _PROBE_BITS):
             steps = sorted(range(-8 * reach, 8 * reach), key=abs)
             return [self.at(piece, arb(i + 0.37) / 8)[:3] for i in steps]
 
 
 def _estimate(integral: Any) -> arb:
-    with ctx.workprec(_PROBE_BITS):
+    with working_precision(_PROBE_BITS):
         value = enclose(integral)
     if value.is_nan():
         raise Undecided("an integral of these densities is undefined, or too near to diverging")

@@ -9,10 +9,11 @@ from functools import cached_property, reduce
 from typing import Any
 
 import sympy as sp
-from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import acb, acb_poly, arb, arb_poly, fmpq, fmpq_poly, fmpz_poly
 
 from .balls import complex_roots, real_roots
 from .monomials import Monomial, over_roots, periodic, power_sums, rational, t, x
+from .precision import working_precision
 
 Size = tuple[float, int]
 """The logarithm of a monomial's absolute rate, and its degree."""
@@ -67,7 +68,7 @@ class Pole:
         if self.period > 2:
             tables = {j: [rational(p[j]) for p in self._by_residue] for j, _ in degrees}
             return [((0.0, j), _monomial(periodic(t, *row), j, 1)) for j, row in tables.items()]
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             others = [abs(r) for r in complex_roots(self.factor) if not r.imag.is_zero()]
             rest = max(others, key=arb.mid, default=arb(0))
         alone = [(ball, rate) for ball, rate in self._real_rates if not abs(ball) < rest]
@@ -86,7 +87,7 @@ class Pole:
     def _real_rates(self) -> list[tuple[arb, Any]]:
         if self.factor.degree() == 1:
             return [(arb(-self.factor[0]), rational(fmpq(-self.factor[0])))]
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             balls = real_roots(self.factor)
         polynomial = sp.Poly([int(a) for a in self.factor.coeffs()[::-1]], x)
         return [(ball, sp.rootof(polynomial, i)) for i, ball in enumerate(balls)]
@@ -122,5 +123,5 @@ def _evaluate(polynomial: fmpq_poly, at: Any) -> Any:
 
 def _log(rate: arb) -> float:
     """Rounded, so that rates of one size tie."""
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         return round(float(abs(rate).log()), 12)

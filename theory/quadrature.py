@@ -13,6 +13,7 @@ from flint import arb, ctx
 from .balls import Point, enclose
 from .errors import Undecided
 from .implicit import Implicit
+from .precision import working_precision
 
 MAX_BITS = 500
 _FIRST_STEPS = 16  # nodes for each unit of u on the first pass
@@ -53,7 +54,7 @@ class Moment(Implicit):
         if bits > MAX_BITS:
             raise Undecided("quadrature cannot settle this value; it reaches 50 digits at best")
         # Nodes come within 2^(-4 bits) of the ends, and must not round onto them.
-        with ctx.workprec(5 * bits):
+        with working_precision(5 * bits):
             tilt, total = enclose(s, at), arb(0)
             for piece in pieces:
 

@@ -18,6 +18,8 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
+from .precision import working_precision
+
 MAX_DISTANCE = 300
 
 
@@ -121,7 +123,7 @@ def _enclose_prefactor(degree: int, n: int | None, J: int | None) -> arb:
         gamma = arb.gamma_fmpq
         return a * gamma(1 + 2 * a) / (gamma(1 + a) ** 2 * (1 + a)) / arb(2) ** arb(1 + 2 * a)
     # The gamma functions are of size n^n, and their ratio only a power of n.
-    with ctx.workprec(ctx.prec + n.bit_length() + 32):
+    with working_precision(ctx.prec + n.bit_length() + 32):
         return _prefactor(arb(a), n, J, _ball_binomial)
 
 

@@ -1,0 +1,18 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import mpmath
+from flint import ctx
+
+from cascadelab.numerics import certify
+
+
+def test_calls_from_several_threads_agree_and_leave_the_precision_alone():
+    def digits(count):
+        return str(certify("log(2) + exp(1/3)", count))
+
+    counts = [15, 2000, 60, 900] * 10
+    alone = list(map(digits, counts))
+    before = ctx.prec, mpmath.mp.prec
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(digits, counts)) == alone
+    assert (ctx.prec, mpmath.mp.prec) == before
