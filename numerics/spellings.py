@@ -32,7 +32,7 @@ _PRODUCTS = {
     "Strong": r"\s+(?i:strong)\s+|\s*\u22a0\s*",
     "FreeProduct": r"\s*\*\s*(?=\(?\w+:)|\s+\*\s+",
 }
-NET_FILES = (".arc", ".cgd")
+NET_FILES = (".arc", ".cgd", ".pgr", ".cif")  # The net reader explains why it refuses CIF.
 _CHANNELS = {
     "testing": ("NoisyTesting", "P,EPS"),
     "bernoulli": ("Bernoulli", "P0,P1"),
@@ -93,7 +93,9 @@ def spelled_graph(spelling: str | Path, net: str | None = None) -> Any:
     if isinstance(spelling, str) and len(spelling) > MAX_LENGTH:
         raise InputError(f"a topology's spelling may have {MAX_LENGTH:,} characters at most")
     if net is not None and not any(suffix in str(spelling).lower() for suffix in NET_FILES):
-        raise InputError(f"--net picks a record of an .arc or .cgd file, not of {quoted(spelling)}")
+        raise InputError(
+            f"--net picks a record of an .arc, .cgd or .pgr file, not of {quoted(spelling)}"
+        )
     return _read(spelling, net, 0)
 
 
