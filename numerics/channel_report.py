@@ -66,8 +66,7 @@ class Constants(Result):
             given = (f"{k} = {short(v) if k == 'n' else v}" for k, v in self.inputs.items())
             notes.append(f"With {', '.join(given)}.")
         if channel.symbols:
-            conditions = [f"{v} > 0" for v in sorted(channel.symbols, key=str) if v.is_positive]
-            conditions += [f"{c.lhs} {c.rel_op} {c.rhs}" for c in channel.assumptions]
+            conditions = [f"{c.lhs} {c.rel_op} {c.rhs}" for c in channel.conditions]
             notes.append(f"For {', '.join([*conditions, 'Q0 != Q1'])}.")
         if channel.evidence is Evidence.UNDECIDED:
             notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")

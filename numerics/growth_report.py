@@ -58,7 +58,7 @@ class Growth(Result):
         """The ball is `constant` t^`degree` `rate`^t on average, and F(log n) is about `scale`."""
         if (found := self.topology.ball_lead) is None:
             return None
-        (lead, evidence), log_n = found, sp.log(sp.Symbol("n", positive=True))
+        (lead, evidence), log_n = found, sp.log(sp.Symbol("n"))
         if lead.rate == 1:
             power = lead.degree + 1
             scale = sp.Pow(sp.combsimp(power / lead.coefficient) * log_n, 1 / power, evaluate=False)

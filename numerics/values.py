@@ -39,16 +39,20 @@ class Value:
     def mpf(self) -> Any:
         """The value for mpmath, with all its digits whatever mpmath's precision is."""
         import mpmath
+        from mpmath import libmp
 
         decimal = self._digits()
-        with mpmath.workdps(len(decimal) + 5):
-            if decimal.endswith("inf"):
-                return mpmath.mpf(decimal)
-            # mpmath would pass the digits to int(), which refuses more than 4,300.
-            mantissa, _, exponent = decimal.partition("e")
-            whole, _, decimals = mantissa.partition(".")
-            scale = mpmath.mpf(10) ** (int(fmpz(exponent or 0)) - len(decimals))
-            return mpmath.mpf(int(fmpz(whole + decimals))) * scale
+        if decimal.endswith("inf"):
+            return mpmath.mpf(decimal)
+        # mpmath would pass the digits to int(), which refuses more than 4,300.
+        mantissa, _, exponent = decimal.partition("e")
+        whole, _, decimals = mantissa.partition(".")
+        digits = libmp.from_int(int(fmpz(whole + decimals)))
+        # These functions take the precision as an argument. mpmath's own is shared by all threads.
+        bits, nearest = libmp.dps_to_prec(len(decimal) + 5), libmp.round_nearest
+        power = int(fmpz(exponent or 0)) - len(decimals)
+        scale = libmp.mpf_pow_int(libmp.from_int(10), power, bits, nearest)
+        return mpmath.mp.make_mpf(libmp.mpf_mul(digits, scale, bits, nearest))
 
     def __float__(self) -> float:
         return float(self._digits())

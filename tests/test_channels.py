@@ -110,6 +110,12 @@ def test_rate_function_of_any_alphabet(weights0, weights1, letters, percent):
         ("discrete:a,b,1-a-b:0.1,0.2,0.7", [("1/2", "3/10")]),
         ("gaussian:a,b,b", [("-1", "2"), ("3", "1/2")]),
         ("poisson:a,b", [("1", "3"), ("3", "1")]),
+        ("poisson:1+b,1+a", [("-1/2", "0"), ("1/2", "-3/4")]),
+        ("poisson:-a,a*b", [("-2", "-3")]),
+        ("exponential:-a,-b", [("-1", "-3"), ("-4", "-3")]),
+        ("gaussian:0,a,-b", [("-1", "-2")]),
+        ("testing:-a,1/2+b", [("-1/2", "-1/4"), ("-1", "1/3")]),
+        ("bernoulli:1/2+a,1/2+b", [("-1/4", "-1/3")]),
         ("exponential:a,b", [("1", "3"), ("4", "3"), ("3", "2"), ("2", "1")]),
     ],
 )
@@ -211,7 +217,8 @@ def test_t_n_matches_its_definition(n):
         ("testing:0.5", "testing:P,EPS"),
         ("gaussian:0,1,0", "sigma must be positive"),
         ("poisson:0,1", "positive"),
-        ("exponential:-a,1", "positive"),
+        ("exponential:-a^2,1", "positive"),
+        ("poisson:a,-a", "positive"),
         ("gausian:0,1", "use gaussian"),
     ],
 )

@@ -18,6 +18,8 @@ from functools import cached_property
 from typing import Any
 
 import sympy as sp
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
 
 from .balls import sign
 from .errors import InputError, quoted
@@ -43,8 +45,8 @@ class Channel(ABC):
     _infinity: Any = sp.oo
 
     def __init__(self) -> None:
-        self.assumptions: list[Any] = []
-        """The conditions on symbolic parameters under which the formulas hold."""
+        self.assumptions: list[Any] = _declared_signs(self.symbols)
+        """The `conditions` that have been found so far."""
         names = {symbol.name for symbol in self.symbols}
         self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
 
@@ -68,6 +70,22 @@ class Channel(ABC):
     def symbols(self) -> set[Any]:
         """The symbols in the parameters, to substitute for."""
         return sp.Tuple(*self.parameters).free_symbols
+
+    @property
+    def conditions(self) -> tuple[Relational, ...]:
+        """The relations on the real `symbols` that make this a valid channel.
+
+        Every formula holds wherever they all do. No other sign is assumed.
+
+        >>> from cascadelab.theory import Poisson
+        >>> Poisson(1, "1 + h").conditions
+        (h + 1 > 0, Ne(h, 0))
+        """
+        return tuple(self.assumptions)
+
+    def __str__(self) -> str:
+        name = type(self).__name__
+        return f"{name}({spelled(self.parameters)})" if self.parameters else name
 
     def __repr__(self) -> str:
         return f"<channel {self}>"
@@ -200,7 +218,7 @@ class Channel(ABC):
 
     def a1(self, degree: Scalar = "k") -> Any:
         """Lemma 5.2's constant on the regular tree: 1 / max(4 log beta, 24 k log lambda)."""
-        k = exact(degree, "the degree", integer=True, positive=True)
+        k = self._argument(degree, "the degree")
         return self.a1_prime / (6 * (k if k.free_symbols else whole_number(k, "the degree", 3)))
 
     @cached_property
@@ -223,14 +241,14 @@ class Channel(ABC):
 
     def _argument(self, value: Scalar, name: str) -> Any:
         """Read an argument, in which a typed name may mean one of the channel's own symbols."""
-        return with_symbols(exact(value, name, real=True), self.symbols)
+        return with_symbols(exact(value, name), self.symbols)
 
     def _require(self, condition: Any, quantity: Any, reason: str) -> None:
         """Check `condition(quantity, 0)`, or record it where symbols leave it open."""
         if quantity.free_symbols:
-            product: Any = sp.factor(quantity)
-            factors = sp.Mul.make_args(product)
-            holds = condition(sp.Mul(*(f for f in factors if not f.is_positive)), 0)
+            holds = condition(self._without_positive_factors(quantity), 0)
+            if isinstance(decided := with_real_symbols(holds), BooleanAtom):
+                holds = decided
         else:
             holds = condition(sign(quantity), 0)
         if holds == sp.false:
@@ -238,10 +256,46 @@ class Channel(ABC):
         if holds != sp.true and holds not in self.assumptions:
             self.assumptions.append(holds)
 
+    def _require_a_difference(self, differences: list[Any]) -> None:
+        """Require that the differences between the two laws' parameters are not all zero."""
+        if any(not gap.free_symbols and sign(gap) != 0 for gap in differences):
+            return
+        product: Any = sp.factor(sp.Add(*(gap**2 for gap in differences)))
+        bases = (factor.as_base_exp()[0] for factor in sp.Mul.make_args(sp.numer(product)))
+        self._require(sp.Ne, sp.Mul(*bases), SAME_LAWS)
 
-def parameter(value: Scalar, name: str, **assumptions: bool) -> Any:
-    """Read one parameter of a channel."""
-    expr = exact(value, name, **assumptions)
+    def _without_positive_factors(self, quantity: Any) -> Any:
+        """A simpler quantity that has the same sign, given the conditions so far."""
+        positive = [c.lhs for c in self.assumptions if c.rel_op == ">"]
+        product: Any = sp.factor(quantity)
+        kept = sp.S.One
+        for factor in sp.Mul.make_args(product):
+            base, exponent = factor.as_base_exp()
+            if factor.is_positive or base in positive:
+                continue
+            if factor.is_negative:
+                kept = -kept
+            elif -base in positive and exponent.is_Integer:
+                kept *= (-1) ** exponent
+            else:
+                kept *= factor
+        return kept
+
+
+def _declared_signs(symbols: set[Any]) -> list[Any]:
+    """The signs that the caller's own sympy symbols were made with. A typed name has none."""
+    relations = []
+    for symbol in sorted(symbols, key=str):
+        if symbol.is_nonnegative or symbol.is_nonpositive:
+            relation = sp.Gt if symbol.is_nonzero else sp.Ge
+            size = symbol if symbol.is_nonnegative else -symbol
+            relations.append(relation(size, 0, evaluate=False))
+    return relations
+
+
+def parameter(value: Scalar, name: str) -> Any:
+    """Read one parameter of a channel. A typed name is the symbol that `parse` makes."""
+    expr = exact(value, name)
     if bit_size(expr) > MAX_PARAMETER_DIGITS * math.log2(10) + 1:
         raise InputError(f"{name} may have at most {MAX_PARAMETER_DIGITS:,} digits")
     return expr
@@ -251,6 +305,12 @@ def with_symbols(expr: Any, symbols: set[Any]) -> Any:
     """Put these symbols in place of their namesakes, which sympy tells apart by assumptions."""
     own = {symbol.name: symbol for symbol in symbols}
     return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
+
+
+def with_real_symbols(expr: Any) -> Any:
+    """A copy for sympy to reason about, since it takes a plain symbol to be complex."""
+    plain = [v for v in expr.free_symbols if not v.is_real]
+    return expr.xreplace({v: sp.Symbol(v.name, real=True) for v in plain})
 
 
 def spelled(parameters: tuple[Any, ...]) -> str:

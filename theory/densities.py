@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from .balls import is_provably_zero, sign
-from .channel import SAME_LAWS, Channel, collect_logs, parameter, with_symbols
+from .channel import SAME_LAWS, Channel, collect_logs, parameter, with_real_symbols, with_symbols
 from .errors import InputError, Undecided, quoted
 from .evidence import Evidence
 from .formula import number
@@ -40,14 +40,17 @@ class Densities(Channel):
         points: Iterable[Scalar] = (),
     ) -> None:
         low, high = self.support = _interval(support)
-        densities = [parameter(q, name, real=True) for q, name in ((q0, "Q0"), (q1, "Q1"))]
+        densities = [parameter(q, name) for q, name in ((q0, "Q0"), (q1, "Q1"))]
         self.variable = y = _variable(densities, variable)
         self.q0, self.q1 = (with_symbols(q, {y}) for q in densities)
         self.parameters = (self.q0, self.q1)
         super().__init__()
+        # Only for a real variable can sympy find the kinks of a density.
+        y = sp.Symbol(y.name, real=True)
+        q0, q1 = (with_symbols(q, {y}) for q in densities)
         self.pair: Kernel | Integrated
         """What computes psi: a closed form, or quadrature."""
-        if kernel := recognise(self.q0, self.q1, y, low, high):
+        if kernel := recognise(q0, q1, y, low, high):
             self.pair = kernel
             self._check_exactly(kernel)
             return
@@ -58,7 +61,7 @@ class Densities(Channel):
             )
         self.evidence, self._infinity = Evidence.UNDECIDED, Divergent()
         peaks = [number(p, "a point") for p in points]
-        self.pair = Integrated(self.q0, self.q1, y, self.support, peaks)
+        self.pair = Integrated(q0, q1, y, self.support, peaks)
         self._check_numerically(self.pair)
 
     def __str__(self) -> str:
@@ -98,13 +101,16 @@ class Densities(Channel):
         for s, name in enumerate(("Q0", "Q1")):
             for quantity in kernel.finite_where(s):
                 self._require(sp.Gt, quantity, self._not_normalised(name, "infinity"))
+            scale = self.parameters[s].as_independent(self.variable, as_Add=False)[0]
+            if scale.free_symbols:
+                self._require(sp.Gt, scale, f"the density of {name} is negative")
             log_mass = kernel.psi(s).replace(sp.loggamma, lambda z: sp.log(sp.gamma(z)))
             if not is_provably_zero(sp.expand_log(sp.expand_func(log_mass), force=True)):
-                mass = sp.simplify(sp.exp(log_mass))
+                mass = sp.simplify(sp.exp(with_real_symbols(log_mass)))
                 if mass != 1:
                     raise InputError(self._not_normalised(name, quoted(mass)))
         differences = [v - u for u, v in zip(kernel.before[1:], kernel.after[1:], strict=True)]
-        self._require(sp.Ne, sum(d**2 for d in differences), SAME_LAWS)
+        self._require_a_difference(differences)
 
     def _check_numerically(self, pair: Integrated) -> None:
         for s, name in enumerate(("Q0", "Q1")):
@@ -125,7 +131,8 @@ def _variable(densities: list[Any], given: Any) -> Any:
     name = str(given or (min(names) if len(names) == 1 else "y"))
     if names and name not in names:
         raise InputError(f"neither density depends on {quoted(name)}; name the `variable`")
-    return sp.Symbol(name, real=True)
+    namesakes = (v for q in densities for v in q.free_symbols if v.name == name)
+    return next(namesakes, sp.Symbol(name))
 
 
 def _interval(support: Any) -> tuple[Any, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from .balls import is_provably_zero, sign
@@ -15,6 +16,7 @@ from .powers import log, power
 
 MAX_LETTERS = 256
 MAX_SYMBOLIC_LETTERS = 12
+_LARGEST_COUNT = 10**6
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Atom:
 class Discrete(Channel):
     """Two probability vectors on one alphabet. `atoms` is the law of L, ascending if numeric.
 
+    Floats that sum to 1 within their rounding are scaled to sum to exactly 1.
+
     >>> Discrete([0.5, 0.25, 0.25], [0.25, 0.25, 0.5]).D
     log(2)/2
     """
@@ -42,16 +46,21 @@ class Discrete(Channel):
         super().__init__()
         if self.symbols and len(self.q0) > MAX_SYMBOLIC_LETTERS:
             raise InputError(f"with symbols, use at most {MAX_SYMBOLIC_LETTERS} letters")
-        for name, law in (("Q0", self.q0), ("Q1", self.q1)):
-            self._check_law(name, law)
+        self._check_laws()
         self.atoms = self._merged_letters()
         if len(self.atoms) == 1:
             raise InputError(SAME_LAWS)
         if (pair := self._informative_pair()) is not None:
             self._require(sp.Ne, pair[0].q1 - pair[0].q0, SAME_LAWS)
+        elif self.symbols:
+            self._require_a_difference([atom.q1 - atom.q0 for atom in self.atoms])
 
     def __str__(self) -> str:
         return f"discrete:{spelled(self.q0)}:{spelled(self.q1)}"
+
+    def _check_laws(self) -> None:
+        self._check_law("Q0", self.q0)
+        self._check_law("Q1", self.q1)
 
     def _check_law(self, name: str, law: tuple[Any, ...]) -> None:
         same = {p0 for p0, p1 in zip(self.q0, self.q1, strict=True) if p0 == p1}
@@ -189,6 +198,13 @@ class NoisyTesting(Discrete):
     def __str__(self) -> str:
         return "testing:" + spelled((self.p, self.eps))
 
+    def _check_laws(self) -> None:
+        # These say more plainly than the laws' products do where the symbols may lie.
+        for chance in (self.p, self.eps, 1 - self.eps):
+            if chance.free_symbols:
+                self._require(sp.Gt, chance, "P and EPS are probabilities, from 0 to 1")
+        super()._check_laws()
+
     def _letter(self, index: int) -> str:
         return ("a negative test", "a positive test")[index]
 
@@ -198,7 +214,7 @@ def _is_zero(expr: Any) -> bool:
 
 
 def _probability(value: Scalar, name: str) -> Any:
-    p = parameter(value, name, positive=True)
+    p = parameter(value, name)
     if not p.free_symbols and (sign(p) < 0 or sign(1 - p) < 0):
         raise InputError(f"{name} is a probability, from 0 to 1, not {quoted(value)}")
     return p
@@ -210,4 +226,24 @@ def _probabilities(values: Iterable[Scalar], name: str) -> tuple[Any, ...]:
     values = list(values)
     if not 1 <= len(values) <= MAX_LETTERS:
         raise InputError(f"{name} must have from 1 to {MAX_LETTERS:,} probabilities")
-    return tuple(parameter(p, f"a probability of {name}", positive=True) for p in values)
+    law = tuple(parameter(p, f"a probability of {name}") for p in values)
+    return _without_rounding(law, max(map(_rounding, values)))
+
+
+def _rounding(value: Scalar) -> float:
+    """The relative error that a value of this type may carry. Only floats have any."""
+    return float(np.finfo(type(value)).eps) if isinstance(value, float | np.floating) else 0.0
+
+
+def _without_rounding(law: tuple[Any, ...], rounding: float) -> tuple[Any, ...]:
+    """The law that floats stand for, if rounding alone keeps their sum from 1."""
+    total = sp.Add(*law)
+    if not all(p.is_Rational for p in law) or not 0 < abs(total - 1) <= len(law) * rounding:
+        return law
+    # Counts over their total come back exactly, so that letters with equal L still merge.
+    simple = tuple(p.limit_denominator(_LARGEST_COUNT) for p in law)
+    if sum(simple) == 1 and all(
+        abs(p - q) <= rounding * p for p, q in zip(law, simple, strict=True)
+    ):
+        return simple
+    return tuple(p / total for p in law)

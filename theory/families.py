@@ -22,11 +22,9 @@ class Gaussian(Channel):
     """
 
     def __init__(self, mean0: Scalar, mean1: Scalar, sigma: Scalar = 1) -> None:
-        self.sigma = parameter(sigma, "sigma", positive=True)
-        # A name that is typed in both a mean and sigma must be one symbol.
-        positive = {sp.Symbol(v.name, real=True): v for v in self.sigma.free_symbols}
-        self.mean0 = parameter(mean0, "the mean of Q0", real=True).xreplace(positive)
-        self.mean1 = parameter(mean1, "the mean of Q1", real=True).xreplace(positive)
+        self.mean0 = parameter(mean0, "the mean of Q0")
+        self.mean1 = parameter(mean1, "the mean of Q1")
+        self.sigma = parameter(sigma, "sigma")
         self.parameters = (self.mean0, self.mean1, self.sigma)
         super().__init__()
         self._require(sp.Gt, self.sigma, "sigma must be positive")
@@ -52,8 +50,8 @@ class _TwoRates(Channel):
     shift: Any
 
     def __init__(self, rate0: Scalar, rate1: Scalar) -> None:
-        self.rate0 = parameter(rate0, "the rate of Q0", positive=True)
-        self.rate1 = parameter(rate1, "the rate of Q1", positive=True)
+        self.rate0 = parameter(rate0, "the rate of Q0")
+        self.rate1 = parameter(rate1, "the rate of Q1")
         self.parameters = (self.rate0, self.rate1)
         super().__init__()
         for rate in self.parameters:

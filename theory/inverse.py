@@ -40,7 +40,7 @@ class Inverse:
 
     def __init__(self, name: str, sequence: GrowthSequence) -> None:
         self.name, self.sequence, self.evidence = name, sequence, sequence.evidence
-        self.variable = sp.Symbol(self._argument, positive=True)
+        self.variable = sp.Symbol(self._argument)
 
     def __repr__(self) -> str:
         if self.sequence.known is not None or self.sequence.is_bounded:

@@ -41,7 +41,7 @@ class Kernel:
 
 def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
     """The kernel of two densities on (low, high), if both are in one family."""
-    logs = [sp.expand(sp.expand_log(sp.log(q), force=True)) for q in (q0, q1)]
+    logs = [_expanded_log(q, y) for q in (q0, q1)]
     p = sp.S.One
     if (low, high) == (-sp.oo, sp.oo):
         family, statistics = "normal", (y, y**2)
@@ -67,6 +67,17 @@ def recognise(q0: Any, q1: Any, y: Any, low: Any, high: Any) -> Kernel | None:
         return None
     before, after = (_coefficients(log, y, statistics) for log in logs)
     return Kernel(before, after, integral, positive, family, p) if before and after else None
+
+
+def _expanded_log(density: Any, y: Any) -> Any:
+    """log(density) as a sum. Its factors with symbols stay together, as some may be negative."""
+    scale, shape = density.as_independent(y, as_Add=False)
+    number, symbolic = scale.as_independent(*scale.free_symbols, as_Add=False)
+    if not scale.free_symbols:
+        number, symbolic = scale, sp.S.One
+    elif number.is_negative:
+        number, symbolic = -number, -symbolic
+    return sp.expand(sp.expand_log(sp.log(number * shape), force=True)) + sp.log(symbolic)
 
 
 def _coefficients(log: Any, y: Any, statistics: tuple[Any, Any]) -> tuple[Any, ...] | None:

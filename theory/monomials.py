@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
-t = sp.Symbol("t", integer=True, nonnegative=True)
+t = sp.Symbol("t")
 x = sp.Symbol("x")
 
 

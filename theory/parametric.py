@@ -74,7 +74,7 @@ class Parametric(Symmetric):
 
 def size_parameter(value: Scalar, name: str, least: int, most: int) -> Any:
     """A degree or a dimension: a whole number in range, or one symbol."""
-    parameter = exact(value, name, integer=True, positive=True)
+    parameter = exact(value, name)
     if not parameter.is_Symbol:
         if parameter.free_symbols:
             raise InputError(f"{name} must be a whole number or one symbol, not {quoted(value)}")

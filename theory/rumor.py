@@ -49,7 +49,7 @@ def zeta(k: Scalar, d: Scalar, x: Scalar) -> Any:
     >>> zeta(3, 2, 0)
     1
     """
-    shift = exact(x, "x", positive=True)
+    shift = exact(x, "x")
     k, d = _index(k, "k", 0, shift), whole_number(d, "d", most=MAX_DISTANCE)
     if shift.is_Integer and -k <= shift < 0:
         raise InputError(f"zeta has a pole at x = {shift}")
@@ -82,7 +82,7 @@ def g(degree: Scalar, d: Scalar, m: Scalar) -> Any:
 
 def epsilon(m: Scalar) -> Any:
     """Theorem 3's bound on the limit of D_n(d) minus g(degree, d, m)."""
-    index = exact(m, "m", integer=True, positive=True)
+    index = exact(m, "m")
     if not index.free_symbols:
         whole_number(index, "m", 1, 100 * MAX_INDEX)
     return sp.E**2 * (8 + 5 * index + index**2) * 2 ** (3 - index)

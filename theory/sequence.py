@@ -55,7 +55,7 @@ class GrowthSequence:
 
     def __call__(self, t: Scalar) -> Any:
         """The term at t: an int, or a formula if t or the topology holds a symbol."""
-        index = exact(t, "t", integer=True, nonnegative=True)
+        index = exact(t, "t")
         if index.free_symbols:
             return self._for_every(index)
         step = whole_number(index, "t")

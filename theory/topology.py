@@ -265,7 +265,7 @@ class Topology(ABC):
         over_ball, power = self.ball_distance_sum(power), whole_number(power, "the power")
         if vertex is not None:
             return sum(self.distance(w, vertex) ** power for w in self.candidates(n))
-        if (size := exact(n, "n", positive=True)).free_symbols:
+        if (size := exact(n, "n")).free_symbols:
             mean = over_ball.lead.coefficient / self.ball.lead.coefficient
             radius = self.r.leading_term.subs(self.r.variable, size)
             return sp.combsimp(mean) * size * radius**power
