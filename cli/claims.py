@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from .. import numerics, paper_checks
+from ..numerics.output import Output
 from ..theory.errors import InputError
-from .options import CHANNEL, Json, Latex, Net, option, printer
+from .options import CHANNEL, Force, Json, Latex, Net, option, printer
 
 
 def verify(
@@ -51,15 +52,18 @@ def check(
     only: Annotated[list[str] | None, option("ID", "Just this entry; repeat for more.")] = None,
     thorough: Annotated[bool, Option("--thorough", help="Check wider ranges.")] = False,
     report: Annotated[Path | None, option("OUT.html", "Write one self-contained page.")] = None,
+    force: Force = False,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
     """Audit the papers, or check a file of claims. Exits 0 if every verdict is as expected."""
     show = printer(as_json, latex)
-    if report is not None and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError("the report's name must end in .html")
+    if report is not None:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise InputError("the report's name must end in .html")
+        Output("check", report, force=force, inputs=[source])  # It refuses before the work.
     audit = paper_checks.check(source, only=only or (), thorough=thorough)
     show(audit)
     if report is not None:
-        print(f"\nReport written to {audit.save_page(report)}", file=sys.stderr)
+        print(f"\nReport written to {audit.save_page(report, force=force)}", file=sys.stderr)
     raise Exit(audit.exit_code)

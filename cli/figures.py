@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from .. import figures
-from .options import CHANNEL, Json, Net, Text, Workers, given, option, printer
+from .options import CHANNEL, Force, Json, Net, Text, Workers, given, option, printer
 from .simulations import Alpha, MaxTime, Source, Vertex
 
 Several = list[str] | None
@@ -33,6 +33,7 @@ def figure(
     seed: Annotated[Text, option("S", "The same seed gives the same data.  [default: 0]")] = None,
     workers: Workers = None,
     format: Annotated[Several, option("F,...", "The images.  [default: png,pdf,svg]")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Draw a named figure, or your own theory against simulation."""

@@ -10,25 +10,33 @@ import json
 import os
 import re
 import sys
+import traceback
 import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from .. import figures, numerics, theory
+from ..numerics.output import Output
 from ..theory.errors import InputError, Undecided
 from . import claims, networks, simulations, social
 from .figures import figure
 from .options import (
     CHANNEL,
+    CLOSED_PIPE,
+    INTERNAL_ERROR,
+    INTERRUPTED,
     MEGABYTES,
     SECONDS,
     Candidates,
     Center,
     Channel,
     Digits,
+    Force,
     Json,
     Latex,
     Megabytes,
@@ -43,7 +51,21 @@ from .options import (
     printer,
 )
 
+
+class _Commands(TyperGroup):
+    """typer would answer these two errors with exit code 1, which means a refuted claim."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            sys.exit(CLOSED_PIPE)
+        except EOFError as error:
+            _exit_on_fault(error)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Formulas, certified constants and simulations for finding where a cascade began.",
     no_args_is_help=True,
     add_completion=False,
@@ -59,6 +81,7 @@ def analyze(
     channel: Channel,
     n: Candidates = None,
     out: Annotated[Path, option("DIR", "The folder for the plot.")] = Path(),
+    force: Force = False,
     trials: Annotated[str | None, option("M", "Trials at each size.  [default: by cost]")] = None,
     seed: Seed = "0",
     workers: Workers = None,
@@ -72,16 +95,27 @@ def analyze(
     """One page of theory beside simulation, and a plot."""
     show = printer(as_json, latex)
     graph = chosen(topology, net, vertex, megabytes, seconds)
+    if isinstance(graph, theory.Topology):
+        name = _file_name(str(graph), channel, n or "")
+    else:
+        from ..numerics.runner import read_seed
+
+        if isinstance(graph, numerics.ErdosRenyi):
+            graph = graph.one(read_seed(seed))
+        name = _file_name(graph.name, channel, n or str(len(graph.component)))
+    # The page is worth having even in a folder that cannot be written.
+    output = Output("analyze", out / name, force=force, inputs=[topology], check_folder=False)
     result = numerics.analyze(graph, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
     if not as_json:  # First, so that a folder that cannot be written does not cost the page.
         show(result)
     finite = not isinstance(result.topology, theory.Topology)
     if finite or result.bounds or result.sweep:
-        graph = result.topology.name if finite else str(result.topology)
-        name = _file_name(graph, str(result.channel), f"n{(n or str(result.n)).strip()}")
+        from ..figures.saving import write_images
+
         axes = figures.plot_network(result)[0] if finite else figures.plot_cost(result)
-        files.append(str(figures.save(axes, out / name)))
+        write_images(output, [axes])
+        files.append(str(out / name))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
     if as_json:
         emit(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')
@@ -123,6 +157,7 @@ def prove(
     ],
     out: Annotated[Path, option("FILE", "Where to save the certificate, as JSON.")],
     beside: Annotated[str | None, option("U", "A second root, for f_vu.")] = None,
+    force: Force = False,
     net: Net = None,
     vertex: Center = None,
     megabytes: Megabytes = MEGABYTES,
@@ -132,7 +167,8 @@ def prove(
 ) -> None:
     """Save the certificate that proves a periodic graph's growth."""
     show = printer(as_json, latex)
-    show(numerics.prove(chosen(topology, net, vertex, megabytes, seconds), out, beside=beside))
+    graph = chosen(topology, net, vertex, megabytes, seconds)
+    show(numerics.prove(graph, out, beside=beside, force=force))
 
 
 @app.command()
@@ -217,11 +253,29 @@ app.command()(social.social)
 app.command()(figure)
 
 
-def _file_name(*inputs: str) -> str:
+def _file_name(graph: str, channel: str, n: str) -> str:
     """A name that shows the inputs. Where it cannot show them all, a checksum tells them apart."""
-    whole = "_".join(inputs).replace(":", "_").replace(",", "_")
+    whole = f"{graph}_{numerics.as_channel(channel)}_n{n.strip()}".replace(":", "_").replace(
+        ",", "_"
+    )
     safe = re.sub(r"[^A-Za-z0-9._-]", "", whole)[:100]
     return f"analyze_{safe}{'' if safe == whole else f'_{zlib.crc32(whole.encode()):08x}'}.png"
+
+
+def _exit(code: int, message: str) -> NoReturn:
+    with suppress(OSError):  # The exit code must be right even if nobody reads the message.
+        print(f"cascadelab: {message}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _exit_on_fault(error: BaseException) -> NoReturn:
+    cause = traceback.format_exception_only(error)[0].strip()[:300]
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    _exit(
+        INTERNAL_ERROR,
+        f"internal error: {cause!r} at line {place.lineno} of {Path(place.filename).name}. "
+        "This is a fault in cascadelab, and no verdict; please report it with your command.",
+    )
 
 
 def main() -> None:
@@ -235,8 +289,14 @@ def main() -> None:
     try:
         app()
     except MemoryError:
-        print("cascadelab: this ran out of memory; ask for a smaller size", file=sys.stderr)
-        sys.exit(2)
-    except (InputError, Undecided) as error:
-        print(f"cascadelab: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 3)
+        _exit(2, "this ran out of memory; ask for a smaller size")
+    except InputError as error:
+        _exit(2, str(error))
+    except Undecided as error:
+        _exit(3, str(error))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except SystemExit:
+        raise
+    except BaseException as error:  # A panic in a Rust library is not an Exception.
+        _exit_on_fault(error)

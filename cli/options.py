@@ -12,7 +12,7 @@ from .. import theory
 from ..numerics.spellings import as_subject
 from ..theory.errors import InputError
 
-INTERRUPTED, CLOSED_PIPE = 130, 141
+INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 70, 130, 141
 
 
 def option(metavar: str, description: str, *names: str, default: str = "") -> Any:
@@ -44,6 +44,7 @@ Candidates = Annotated[
 Digits = Annotated[str, option("N", "Significant digits, all of them certified.")]
 Seed = Annotated[str, option("S", "The same seed gives the same result.")]
 Workers = Annotated[str | None, option("W", "Threads to use.  [default: every core]")]
+Force = Annotated[bool, Option("--force", help="Replace a file that this command did not write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Latex = Annotated[bool, Option("--latex", help="Print LaTeX tables.")]
 

@@ -7,11 +7,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import numerics
+from ..numerics.output import Output
 from .options import (
     CHANNEL,
     TOPOLOGY,
     Candidates,
     Channel,
+    Force,
     Json,
     Latex,
     Net,
@@ -63,6 +65,7 @@ def simulate(
     save_signals: Annotated[
         Path | None, option("FILE", "On a finite network, write one more trial's signals.")
     ] = None,
+    force: Force = False,
     net: Net = None,
     trials: Trials = None,
     se: Precision = None,
@@ -74,6 +77,8 @@ def simulate(
     latex: Latex = False,
 ) -> None:
     """Run a stopping rule on cascades with noisy signals."""
+    if save_signals is not None:  # It refuses before a large network is read.
+        Output("simulate", save_signals, force=force, inputs=[topology])
     _run(numerics.simulate, **locals())
 
 
@@ -105,6 +110,7 @@ def sweep(
         option("CHANNEL", f"Repeat for several; with none, take snapshots. {CHANNEL}", "--channel"),
     ] = None,
     file: Annotated[Path | None, option("FILE", "Save progress here, and resume from it.")] = None,
+    force: Force = False,
     estimator: Estimator = None,
     alpha: Alpha = None,
     source: Source = None,
@@ -137,4 +143,6 @@ def _run(
     show = printer(as_json, latex)
     if net is not None:
         options["topology"] = numerics.as_topology(options["topology"], net=net)
+    if not options.get("force"):
+        options.pop("force", None)
     show(function(**given(**options)))

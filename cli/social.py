@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import figures, numerics
+from ..numerics.output import Output
 from ..theory.errors import InputError
-from .options import Json, Latex, Seed, Text, Workers, given, option, printer
+from .options import Force, Json, Latex, Seed, Text, Workers, given, option, printer
 
 
 def social(
@@ -24,6 +25,7 @@ def social(
     seed: Seed = "0",
     workers: Workers = None,
     out: Annotated[Path | None, option("DIR", "Write the figures here.")] = None,
+    force: Force = False,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
@@ -35,6 +37,14 @@ def social(
     model = numerics.read_social_model(file)
     if simplex and model.states != 3:
         raise InputError(f"--simplex needs a model with 3 states, not {model.states}")
+    plots, output = ["policy"], None
+    if model.B:  # With sensing modes there is no classical cost to compare.
+        plots.append("cost")
+    if simplex:
+        plots.append("simplex")
+    if out is not None:
+        files = [out / f"{file.stem}_{name}.png" for name in plots]
+        output = Output("social", *files, force=force, inputs=[file])
     solution = numerics.social(model, belief, **given(tolerance=tolerance, budget=budget))
     extras: dict[str, Any] = {}
     runs = given(trials=trials, seed=seed, workers=workers)
@@ -45,12 +55,14 @@ def social(
     if linear:
         extras["linear"] = numerics.fit_linear_policy(model, belief, **runs)
     show(solution.beside(**extras))
-    if out is not None:
-        drawn = {"policy": figures.plot_social_policy(solution)}
-        if solution.classical:
-            drawn["cost"] = figures.plot_social_cost(solution)
+    if output is not None:
+        from ..figures.saving import write_images
+
+        drawn = [figures.plot_social_policy(solution)]
+        if "cost" in plots:
+            drawn.append(figures.plot_social_cost(solution))
         if simplex:
-            drawn["simplex"] = figures.plot_social_simplex(extras["simplex"])
-        for name, axes in drawn.items():
-            written = figures.save(axes, out / f"{file.stem}_{name}.png")
-            print(f"Figure written to {written}", file=sys.stderr)
+            drawn.append(figures.plot_social_simplex(extras["simplex"]))
+        write_images(output, drawn)
+        for path in output.paths:
+            print(f"Figure written to {path}", file=sys.stderr)

@@ -5,7 +5,6 @@ import json
 import os
 import shlex
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.metadata import version
 from inspect import Parameter, signature
@@ -16,10 +15,11 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from ..numerics.files import replacing
+from ..numerics.marks import mark_of
+from ..numerics.output import Output
 from ..numerics.report import Result, Table, printable
 from ..theory import InputError
-from ..theory.errors import quoted, unknown
+from ..theory.errors import unknown
 from ..theory.inputs import choice
 from . import experiments, papers
 from .options import listed, words
@@ -46,6 +46,7 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
 }
 _FOR_ALL = ("trials", "seed", "workers")
 _REPEATED = ("on", "channel", "n", "estimator")
+_READ = ("on", "model")
 _EXAMPLE = "--on tree:3 --channel gaussian:0,1 --n 100,1000,10000"
 
 
@@ -70,12 +71,32 @@ class Figures(Result):
 
 
 def figure(
-    name: str | None = None, out: str | Path = ".", *, format: Any = FORMATS, **options: Any
+    name: str | None = None,
+    out: str | Path = ".",
+    *,
+    format: Any = FORMATS,
+    force: bool = False,
+    **options: Any,
 ) -> Figures:
-    """Write a named figure, or "all", into the folder `out`. With no name, list the names.
+    """Write a named figure's images, its data as CSV, and a JSON record of its command.
 
-    Each figure gets an image in each `format`, its data as CSV, and a JSON record of its command.
-    The options are the command's, and one that the figure does not use is refused.
+    Parameters
+    ----------
+    name
+        A figure's name, or "all". With none, the result lists the names.
+    out
+        The folder for the files.
+    format
+        Any of "png", "pdf" and "svg".
+    force
+        Also replace files that `figure` did not write, or that have been changed since.
+    **options
+        The command's options. One that the figure does not use is refused.
+
+    Returns
+    -------
+    Figures
+        The files, and each figure's record.
     """
     given = {key: value for key, value in options.items() if value is not None}
     if name is None:
@@ -87,30 +108,36 @@ def figure(
         raise unknown("figure", str(name), [*_FIGURES, "all"])
     _check_options(key, given)
     formats = list(dict.fromkeys(choice(word, "the format", FORMATS) for word in words(format)))
-    _check_folder(folder := Path(out))
     names = [each for each in _FIGURES if not _needed(each)] if key == "all" else [key]
-    records = tuple(_write(each, folder, formats, given) for each in names)
-    return Figures(tuple(folder / file for record in records for file in record["files"]), records)
+    inputs = [value for option in _READ if option in given for value in listed(given[option])]
+    outputs = {}
+    for each in names:  # Every file is checked before the first figure is drawn.
+        files = [Path(out, f"{each}.{suffix}") for suffix in (*formats, "csv", "json")]
+        outputs[each] = Output("figure", *files, force=force, inputs=inputs, receipt=files[-1])
+    records = tuple(_write(each, output, given) for each, output in outputs.items())
+    return Figures(tuple(path for output in outputs.values() for path in output.paths), records)
 
 
-def _write(name: str, folder: Path, formats: list[str], given: dict[str, Any]) -> dict[str, Any]:
+def _write(name: str, output: Output, given: dict[str, Any]) -> dict[str, Any]:
     parameters = signature(_FIGURES[name]).parameters
     options = {key: parameters[key].default for key in ("trials", "seed") if key in parameters}
     options = options | {key: value for key, value in given.items() if key in parameters}
     # A user's own matplotlib settings would change the size and the lettering.
-    with matplotlib.style.context("default"), ExitStack() as drafts:
+    with matplotlib.style.context("default"):
         drawn = _FIGURES[name](**options)
         options.pop("workers", None)  # They change no result.
-        files = [f"{name}.{suffix}" for suffix in (*formats, "csv", "json")]
-        record = _record(name, options, notes(drawn)) | {"files": files}
-        # No file takes its place until all are complete, so an image never has another's data.
-        *images, data, about = (drafts.enter_context(replacing(folder / file)) for file in files)
+        record = _record(name, options, notes(drawn))
+        record["files"] = [path.name for path in output.paths]
         origin = str(record["command"] or f"{name}, seed {record['seed']}")
-        for image in images:
-            render(drawn, image, printable(origin))
-        data.write_text(as_csv(drawn), encoding="utf-8", newline="")
-        about.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    return record
+        # No file takes its place until all are complete, so an image never has another's data.
+        with output.drafts() as (*images, data, about):
+            for image in images:
+                render(drawn, image, printable(origin))
+            data.write_text(as_csv(drawn), encoding="utf-8", newline="")
+            record["csv_written_by"] = mark_of(data.read_bytes(), output.command)
+            text = json.dumps(record, indent=2) + "\n"
+            about.write_text(text, encoding="utf-8", newline="")
+    return record | {"written_by": mark_of(text.encode(), output.command)}
 
 
 def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
@@ -122,7 +149,7 @@ def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str,
         command = shlex.join(["cascadelab", "figure", name, *typed])
     else:
         remarks = [*remarks, "An input was a Python object, so no command remakes this figure."]
-    read = [v for key, v in pairs if key in ("on", "model") and isinstance(v, str | Path)]
+    read = [v for key, v in pairs if key in _READ and isinstance(v, str | Path)]
     return {
         **{"format": FORMAT, "version": VERSION, "name": name, "command": command},
         **{key: str(options[key]) if key in options else None for key in ("seed", "trials")},
@@ -139,13 +166,6 @@ def _check_options(name: str, given: dict[str, Any]) -> None:
         raise InputError(f"figure {name} does not use {_flag(unused[0])}; it takes {offer}")
     if name != "all" and (missing := [key for key in _needed(name) if key not in given]):
         raise InputError(f"figure {name} needs {', '.join(map(_flag, missing))}, as in {_EXAMPLE}")
-
-
-def _check_folder(folder: Path) -> None:
-    """A folder that cannot be written should cost no trials."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"cannot write in {quoted(folder)}; choose another folder for --out")
 
 
 def _needed(name: str) -> list[str]:

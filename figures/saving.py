@@ -1,5 +1,6 @@
 """Writing a figure whole or not at all."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..numerics.files import replacing
+from ..numerics.output import Output
 from ..theory import InputError
 from ..theory.errors import quoted
 from .style import whole
@@ -19,14 +20,36 @@ _SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "cascadelab"}
 _UNDATED = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
-def save(axes: Axes, file: str | Path) -> Path:
-    """Write the figure that holds `axes`, in the format of the file's suffix."""
+def save(axes: Axes, file: str | Path, *, force: bool = False) -> Path:
+    """Write the figure that holds `axes`.
+
+    Parameters
+    ----------
+    axes
+        Any matplotlib axes.
+    file
+        It ends in .png, .pdf or .svg. An existing file is replaced only if `save` wrote it and
+        it has not been changed since.
+    force
+        Replace the file whatever it holds.
+
+    Returns
+    -------
+    Path
+        The file.
+    """
     path = Path(file)
     if path.suffix.lower()[1:] not in FORMATS:
         raise InputError(f"{quoted(path)} must end in .png, .pdf or .svg")
-    with replacing(path) as draft:
-        render(whole(axes), draft)
+    write_images(Output("save", path, force=force), [axes])
     return path
+
+
+def write_images(output: Output, plots: Iterable[Axes]) -> None:
+    """Write one plot into each file of the output."""
+    with output.drafts() as drafts:
+        for axes, draft in zip(plots, drafts, strict=True):
+            render(whole(axes), draft)
 
 
 def render(figure: Figure, path: Path, description: str = "") -> None:

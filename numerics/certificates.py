@@ -12,7 +12,8 @@ from ..theory import Evidence, InputError, PeriodicGraph, Topology
 from ..theory.certificate import Certificate, Rejected, check
 from ..theory.errors import quoted
 from ..theory.rational import RationalSeries
-from .files import read_text, replacing
+from .files import read_text
+from .output import Output
 from .report import Result, Table, brief, sides
 from .spellings import NET_FILES, as_topology, as_vertex
 
@@ -60,17 +61,36 @@ class Checked(Result):
         }
 
 
-def prove(topology: Topology | str, file: str | Path, *, beside: Any = None) -> Checked:
-    """Save a certificate of the spheres around the centre, or around it and the vertex `beside`."""
+def prove(
+    topology: Topology | str, file: str | Path, *, beside: Any = None, force: bool = False
+) -> Checked:
+    """Save a certificate that proves a periodic graph's growth.
+
+    Parameters
+    ----------
+    topology
+        A periodic graph, or its spelling.
+    file
+        A new file, or an earlier certificate that has not been changed since.
+    beside
+        A second root. The spheres are then those around the centre and this vertex.
+    force
+        Replace the file whatever it holds.
+
+    Returns
+    -------
+    Checked
+        The certificate, and the series of the spheres that it proves.
+    """
     graph = _periodic(topology)
     if Path(file).suffix.lower() in NET_FILES:  # It may be the very file that holds the net.
         raise InputError(f"{quoted(file)} is a name for a file of nets; end it in .json instead")
+    output = Output("prove", file, force=force, inputs=[topology])
     others = [] if beside is None else [as_vertex(graph, beside)]
     certificate, series = graph.proved(graph.center, *others)
     parts = {key: np.asarray(value).tolist() for key, value in vars(certificate).items()}
     document = {"format": FORMAT, "version": VERSION, **(sides(series) or {}), **parts}
-    with replacing(Path(file)) as draft:
-        draft.write_text(json.dumps(document, separators=(",", ":")) + "\n")
+    output.write(json.dumps(document, separators=(",", ":")) + "\n")
     return Checked(Path(file), certificate, series, graph)
 
 

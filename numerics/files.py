@@ -1,14 +1,10 @@
-"""Reading a file, and writing one whole or not at all."""
+"""Reading a file as text, and keeping labels plain."""
 
 import gzip
 import json
-import os
 import re
-import tempfile
 import unicodedata
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ..theory.errors import InputError, quoted
@@ -69,19 +65,3 @@ def visible(label: str) -> str:
 def as_cell(value: object) -> str:
     """Text for a CSV file, which a spreadsheet will not run as a formula."""
     return "'" + text if re.match(r"[=@+\t\r']|-(?![0-9.]+$)", text := str(value)) else text
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` once it is complete."""
-    try:
-        if path.is_dir():
-            raise InputError(f"{quoted(path)} is a folder; give the name of a file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft", dir=path.parent) as folder:
-            yield (draft := Path(folder, path.name))
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            os.replace(draft, path)
-    except OSError as error:
-        raise InputError(f"cannot write in {quoted(path.parent)}: {error.strerror}") from None

@@ -1,8 +1,7 @@
 """A table of observed signals, with the columns time, vertex and value."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from ..theory.errors import quoted
 from .arrays import Floats, Integers
 from .clock import Clock
 from .delimited import Sheet, named, only_used
-from .files import as_cell, read_bytes, read_text, replacing
+from .files import read_text
 from .finite import FiniteGraph, counted
 from .readings import Readings
 
@@ -28,7 +27,6 @@ _COLUMNS = (
     VERTEX,
     ("value", "signal|result|observation|measurement|reading", "y|test"),
 )
-_HEADER = b"time,vertex,value\n"
 _NO_HEADER = "needs a header that names each of the columns time, vertex and value once"
 
 Complaint = Callable[[Any, str], InputError]
@@ -93,20 +91,6 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     if repeated.any():
         notes.append(f"{counted(int(repeated.sum()), 'repeated row')} counted once.")
     return Signals(*np.divmod(keys[~repeated], len(graph.vertices)), y[~repeated], tuple(notes))
-
-
-def write_signals(path: Path, rounds: Sequence[dict[Any, float]], any_vertex: Any) -> None:
-    if path.is_file() and read_bytes(path, MAX_MEGABYTES)[: len(_HEADER)] not in (b"", _HEADER):
-        raise InputError(f"{quoted(path)} holds something other than signals; choose another name")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        file.write(_HEADER.decode())
-        if not any(rounds):  # A table with no row would look like a failed export.
-            writer.writerow((0, as_cell(any_vertex), "NA"))
-        for t, signals in enumerate(rounds):
-            writer.writerows(
-                (t, as_cell(v), repr(y).removesuffix(".0")) for v, y in signals.items()
-            )
 
 
 def columns(cells: list[str], wanted: tuple[tuple[str, ...], ...] = _COLUMNS) -> list[int] | None:

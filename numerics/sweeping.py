@@ -17,8 +17,8 @@ from ..theory import Channel, InputError
 from ..theory.errors import quoted
 from ..theory.inputs import Scalar, whole_number
 from .arrays import MAX_COUNT
-from .files import replacing
 from .graphs import as_graph
+from .output import REMEDY, Output
 from .report import Result, Table, plus_minus, short
 from .runner import Plan, Run, run_trials
 from .simulation import CascadeStudy
@@ -71,6 +71,7 @@ def sweep(
     channels: Iterable[Channel | str] | Channel | str | None = None,
     *,
     file: str | Path | None = None,
+    force: bool = False,
     trials: Scalar | None = None,
     se: Scalar | None = None,
     seed: Scalar = 0,
@@ -87,7 +88,10 @@ def sweep(
     plan = Plan.read(trials, seed, se, workers, scheduler, progress)
     studies = deque(_studies(topology, sizes, channels, options))
     points = len(studies)
-    store, results = _Store(None if file is None else Path(file)), []
+    output = None
+    if file is not None:
+        output = Output("sweep", file, force=force, inputs=[topology], marked=False)
+    store, results = _Store(output, force), []
     try:
         while studies:
             study = studies.popleft()  # so that its arrays are freed before the next one's are made
@@ -132,9 +136,9 @@ def _studies(topology: Any, sizes: Any, channels: Any, options: dict[str, Any]) 
 class _Store:
     """Runs by their settings. A file's other runs are kept, and never mixed in."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path, self._due = path, 0.0
-        self.runs: dict[str, Run] = _read(path) if path and os.path.exists(path) else {}
+    def __init__(self, output: Output | None, force: bool) -> None:
+        self.output, self._force, self._due = output, force, 0.0
+        self.runs = self._stored()
         self._changed = not self.runs
         self.write()  # A folder that cannot be written should cost no trials.
 
@@ -147,11 +151,10 @@ class _Store:
             self.write()
 
     def write(self) -> None:
-        if self.path is None or not self._changed:
+        if self.output is None or not self._changed:
             return
-        if os.path.exists(self.path):  # Another sweep may share the file.
-            for key, run in _read(self.path).items():
-                self.runs[key] = max(self.runs.get(key, run), run, key=lambda run: run.trials)
+        for key, run in self._stored().items():  # Another sweep may share the file.
+            self.runs[key] = max(self.runs.get(key, run), run, key=lambda run: run.trials)
         runs = [
             {
                 "settings": json.loads(key),
@@ -160,9 +163,18 @@ class _Store:
             }
             for key, run in self.runs.items()
         ]
-        with replacing(self.path) as draft:
-            draft.write_text(json.dumps({"format": FORMAT, "version": VERSION, "runs": runs}))
+        self.output.write(json.dumps({"format": FORMAT, "version": VERSION, "runs": runs}))
         self._due, self._changed = time.monotonic() + _SAVE_SECONDS, False
+
+    def _stored(self) -> dict[str, Run]:
+        if self.output is None or not os.path.isfile(path := self.output.paths[0]):
+            return {}
+        try:
+            return _read(path) if path.stat().st_size else {}
+        except InputError:
+            if self._force:
+                return {}
+            raise
 
 
 def _canonical(settings: dict[str, Any]) -> str:
@@ -179,9 +191,7 @@ def _read(path: Path) -> dict[str, Run]:
     except OSError as error:
         raise InputError(f"cannot read {quoted(path)}: {error.strerror}") from None
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise InputError(
-            f"{quoted(path)} is not a sweep's file, or is damaged; choose another name"
-        ) from None
+        raise InputError(f"{quoted(path)} is not a sweep's file, or is damaged; {REMEDY}") from None
     raise InputError(
         f"{quoted(path)} has format version {quoted(stored['version'])}; upgrade cascadelab"
     )

@@ -1,6 +1,7 @@
 """One simulated cascade on a finite network, with every signal kept."""
 
-from collections.abc import Hashable, Iterator
+import csv
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,8 +13,10 @@ from ..theory import Channel, InputError
 from ..theory.inputs import Scalar, whole_number
 from .adjacency import search
 from .arrays import Floats
+from .files import as_cell
 from .finite import FiniteGraph
 from .graphs import as_network
+from .output import Output
 from .readings import Readings
 from .runner import read_seed
 from .spellings import as_channel
@@ -27,11 +30,28 @@ class Trial:
     rounds: tuple[dict[Any, float], ...] = field(repr=False, hash=False)
     """From time 0, the value at each tested vertex, as `Locator.observe` takes it."""
 
-    def save(self, file: str | Path) -> None:
-        """Write the table that `locate` reads."""
-        from .signal_table import write_signals
+    def save(self, file: str | Path, *, force: bool = False) -> None:
+        """Write the table that `locate` reads.
 
-        write_signals(Path(file), self.rounds, self.source)
+        Parameters
+        ----------
+        file
+            A new file, or one that holds an earlier saved trial and has not been changed since.
+        force
+            Replace the file whatever it holds.
+        """
+        self._write(Output("simulate", file, force=force))
+
+    def _write(self, output: Output) -> None:
+        with output.drafts() as (draft,), draft.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(("time", "vertex", "value"))
+            if not any(self.rounds):  # A table with no row would look like a failed export.
+                writer.writerow((0, as_cell(self.source), "NA"))
+            for t, signals in enumerate(self.rounds):
+                writer.writerows(
+                    (t, as_cell(v), repr(y).removesuffix(".0")) for v, y in signals.items()
+                )
 
 
 def draw_signals(
@@ -57,10 +77,19 @@ def draw_signals(
     return Trial(graph.vertices[origin], tuple(_tested(graph, values) for values in drawn))
 
 
-def record_trial(job: Any, channel: Channel, seed: int, file: Path) -> dict[str, Any]:
+def record_trial(
+    job: Any,
+    channel: Channel,
+    seed: int,
+    file: Path,
+    *,
+    force: bool = False,
+    inputs: Iterable[object] = (),
+) -> dict[str, Any]:
     """Follow one more trial of a simulation until its rule stops, and write its signals."""
     from .locator import Locator
 
+    output = Output("simulate", file, force=force, inputs=inputs)
     graph, name = as_network(job.graph, None, "writing signals"), job.design.estimator
     locator = Locator(graph, channel, n=job.n, seed=seed)
     locator._follow([job.design])
@@ -73,7 +102,7 @@ def record_trial(job: Any, channel: Channel, seed: int, file: Path) -> dict[str,
         locator._add_round(t, np.arange(len(values)), values)
         if locator.stops[name]:
             break
-    Trial(graph.vertices[origin], tuple(rounds)).save(file)
+    Trial(graph.vertices[origin], tuple(rounds))._write(output)
     stop = locator.stops[name]
     return {
         **{"file": str(file), "source": str(graph.vertices[origin])},

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from ..numerics.files import replacing
+from ..numerics.output import Output
 from ..numerics.report import Result, Table
 from ..theory import Evidence, InputError
 from ..theory.errors import quoted, unknown
@@ -154,13 +154,19 @@ class Audit(Result):
                 )
         return [*tables, self.summary()]
 
-    def save_page(self, path: str | Path) -> Path:
-        """Write one HTML page that needs no other file and no network."""
+    def save_page(self, path: str | Path, *, force: bool = False) -> Path:
+        """Write one HTML page that needs no other file and no network.
+
+        Parameters
+        ----------
+        path
+            A new file, or an earlier page that has not been changed since.
+        force
+            Replace the file whatever it holds.
+        """
         from .page import page
 
-        with replacing(Path(path)) as draft:
-            draft.write_text(page(self), encoding="utf-8")
-        return Path(path)
+        return Output("check", path, force=force).write(page(self))
 
     @staticmethod
     def _in_full(claim: Finding) -> list[Table]:

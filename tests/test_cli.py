@@ -218,3 +218,14 @@ def test_ctrl_c_prints_what_is_done():
     result = json.loads(out)
     assert (process.returncode, result["partial"], b"Traceback" in err) == (130, True, False)
     assert 0 < result["trials"] == sum(result["time_counts"]) < 10**9
+
+
+@pytest.mark.parametrize("fault", [KeyError("\x1b[31m"), EOFError(), OSError(5), BaseException()])
+def test_an_internal_error_has_its_own_exit_code(run, monkeypatch, fault):
+    def fail(*_, **__):
+        raise fault
+
+    monkeypatch.setattr("cascadelab.paper_checks.verify", fail)
+    code, out, err = run("verify 1<2")
+    assert (code, out, len(err.splitlines())) == (70, "", 1)
+    assert "internal error" in err and type(fault).__name__ in err and "\x1b" not in err
