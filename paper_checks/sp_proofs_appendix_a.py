@@ -11,9 +11,8 @@ ENTRIES = [
     Entry(
         "sp-lemma-A.1",
         "Lemma A.1",
-        "The lemma's six formulas follow as (A.1) to (A.6). Its proof derives "
-        "$f(t) = k ((k-1)^{t+1} - 1)/(k-2)^2 - 2(t+1)/(k-2)$.",
-        _TREE,
+        "In the proof: $f(t) = k ((k-1)^{t+1} - 1)/(k-2)^2 - 2(t+1)/(k-2)$.",
+        _TREE + " The lemma's six formulas, (A.1) to (A.6), have their own entries.",
         Typed(
             "f(t) = k*((k-1)^(t+1) - 1)/(k-2)^2 - 2*(t+1)/(k-2)",
             "f(t) = k*((k-1)^(t+1) - 1)/(k-2)^2 - 2*t/(k-2)",
@@ -87,6 +86,7 @@ ENTRIES = [
             "proved",
         ),
         consequence="Nothing else is affected.",
+        affects="lemma",
     ),
     Entry(
         "sp-eq-A.6",
@@ -115,10 +115,9 @@ ENTRIES = [
     Entry(
         "sp-lemma-A.3",
         "Lemma A.3",
-        "The lemma's four formulas follow as (A.7) to (A.10). Its proof counts the "
-        r"points of norm $t \geq 1$ with $j$ nonzero coordinates as $2^j B(l, j) B(t-1, j-1)$, "
-        "where $B$ is the binomial coefficient.",
-        _LATTICE,
+        r"In the proof: the points of norm $t \geq 1$ with $j$ nonzero coordinates number "
+        r"$2^j \binom{l}{j} \binom{t-1}{j-1}$.",
+        _LATTICE + " The lemma's four formulas, (A.7) to (A.10), have their own entries.",
         Computed(distances.sphere_by_support, {"signs": 2}, {"signs": 1}),
         "verified",
     ),

@@ -8,6 +8,7 @@ from .entry import Computed, Correction, Entry
 _BALL = r"A ball of radius $r \geq 1$ around $v_0$ in the $k$-regular tree, $k \geq 3$."
 _TREE = "A $k$-regular tree, $V_n$ as in Assumption 3.4, and large $n$."
 _LATTICE = "The lattice of dimension $l$, and $V_n$ as in Assumption 3.4."
+_NEAREST = "a reduction to the n nearest vertices, at both ends of each range of n"
 
 
 ENTRIES = [
@@ -23,9 +24,9 @@ ENTRIES = [
         "sp-eq-B.3",
         "(B.3)",
         "At a vertex that is no centroid, the largest branch has at least 3 more "
-        "vertices than the other branches together. The printed argument gives only 2 when the "
-        "ball's size is odd, but these balls do have 3.",
-        _BALL,
+        "vertices than the other branches together.",
+        _BALL + " When the ball's size is odd the printed count gives 2, which is enough for "
+        "Lemma B.1.",
         Computed(distances.largest_branch, {"excess": 3}, {"excess": 4}),
         "verified",
     ),
@@ -50,9 +51,9 @@ ENTRIES = [
     Entry(
         "sp-lemma-B.3",
         "Lemma B.3",
-        "The lemma's two bounds follow as (B.5) and (B.6). Step (b) in the proof of "
-        r"the first is $r_n k (k-1)^{r_n - 1} \geq r_n k ((k-2)(n-1)/k + 1)/(k-2)^2$.",
-        _TREE,
+        "Step (b) in the proof of (B.5): "
+        r"$r_n k (k-1)^{r_n - 1} \geq r_n k ((k-2)(n-1)/k + 1)/(k-2)^2$.",
+        _TREE + " The lemma's two bounds, (B.5) and (B.6), have their own entries.",
         Computed(
             distances.lower_bound_step,
             {
@@ -77,7 +78,8 @@ ENTRIES = [
             ),
             "verified",
         ),
-        consequence="(B.5) and the main theorems survive.",
+        consequence="(B.5) and the main theorems stand.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-B.5",
@@ -85,7 +87,12 @@ ENTRIES = [
         r"For each $v \in V_n$, "
         r"$\sum_{w \in V_n} d(w,v) \geq n \log n / (k \log(k-1))$.",
         _TREE,
-        Computed(distances.tree_distance_sum, {"divisor": lambda k: k}, {"divisor": lambda k: 1}),
+        Computed(
+            distances.tree_distance_sum,
+            {"divisor": lambda k: k},
+            {"divisor": lambda k: 1},
+            rests_on=_NEAREST,
+        ),
         "verified",
     ),
     Entry(
@@ -94,19 +101,26 @@ ENTRIES = [
         r"For each $v \in V_n$, $\sum_{w \in V_n} d(w,v)^2 \leq 4 n (\log n / "
         r"\log(k-1))^2$.",
         _TREE,
-        Computed(distances.tree_squared_distances, {"constant": 4}, {"constant": 5}),
+        Computed(
+            distances.tree_squared_distances,
+            {"constant": 4},
+            {"constant": 5},
+            rests_on="the limit of the mean distance from a vertex just outside a ball",
+        ),
         "refuted",
         defect="false",
         reading="For all large $n$, as Lemma B.3 says. The proof shows only that an upper "
-        "bound is asymptotic to the right side.",
+        "bound is asymptotic to the right side. In our example the ratio of the two sides tends "
+        "to 1 from above, so only the constant 4 is at fault.",
         correction=Correction(
             "The sum is at most $n (2 r_n + 2)^2$. By Corollary A.2, (B.6) therefore "
             "holds for large $n$ with any constant above 4.",
             Computed(distances.squares_by_diameter, {"added": 2}, {"added": 0}),
             "verified",
         ),
-        consequence="Lemma 5.2 and the main theorems survive, since they need only the order of "
+        consequence="Lemma 5.2 and the main theorems stand, since they need only the order of "
         "the sum.",
+        affects="lemma",
     ),
     Entry(
         "sp-lemma-B.4",
@@ -121,21 +135,27 @@ ENTRIES = [
         "sp-lemma-B.5",
         "Lemma B.5",
         "Some $c_3 > 0$ that depends only on $l$ has "
-        r"$\sum_{w \in V_n} d(w,v) \geq c_3 n^{1 + 1/l}$ for every $n$ and $v \in V_n$. This is "
-        "(B.8); the lemma's other half follows as (B.9).",
+        r"$\sum_{w \in V_n} d(w,v) \geq c_3 n^{1 + 1/l}$ for every $v \in V_n$. This is (B.8). "
+        "The lemma's other half, (B.9), has its own entry.",
         _LATTICE,
         Computed(distances.lattice_sum_is_positive, {"smallest_n": 1}, {"smallest_n": 2}),
         "refuted",
-        defect="misprint",
-        reading="For every positive $n$, as in Assumption 3.4. Unlike Lemma B.3, this lemma "
-        "omits the condition that $n$ be large. Only the trivial case $n = 1$ fails.",
+        defect="unstated hypothesis",
+        reading="The proof is for large $n$, but unlike Lemma B.3 the statement does not say so. "
+        "Only the trivial case $n = 1$ fails.",
         correction=Correction(
             r"The bound holds for $n \geq 2$. In dimensions 1 to 4 we check it with "
             "$c_3 = 1/5$.",
-            Computed(distances.lattice_distance_sum, {"c3": fmpq(1, 5)}, {"c3": fmpq(1, 4)}),
+            Computed(
+                distances.lattice_distance_sum,
+                {"c3": fmpq(1, 5)},
+                {"c3": fmpq(1, 4)},
+                rests_on=_NEAREST,
+            ),
             "verified",
         ),
         consequence="The main theorems concern large $n$, and are unaffected.",
+        affects="lemma",
     ),
     Entry(
         "sp-eq-B.9",
@@ -147,6 +167,7 @@ ENTRIES = [
             distances.lattice_squared_distances,
             {"root_of_c4": lambda l: l + 2},
             {"root_of_c4": lambda l: 1},
+            rests_on="a bound on each distance by the diameter",
         ),
         "verified",
     ),

@@ -163,18 +163,19 @@ def step_to_neighbour(thorough: bool, constant: int) -> Iterator[Case]:
 def lower_bound_step(
     thorough: bool, side: str, bound: Callable[[int, int, int], fmpq]
 ) -> Iterator[Case]:
-    """`side` is the depth sum over the outermost "sphere", or over the whole "ball"."""
-    for k, radius in product(range(3, 13), range(1, 61)):
+    """The bound is compared with the sum of the distances from the centre.
+
+    That sum is over the outermost "sphere" or over the whole "ball", as `side` says.
+    """
+    # The largest n comes first, since the lemma speaks of large n.
+    for k, radius in product(range(3, 13), range(60, 0, -1)):
         n = _tree_ball(k, radius + 1) - 1
         found = _depth_sum(tree(k), radius) - (side == "sphere") * _depth_sum(tree(k), radius - 1)
         yield at_most(bound(k, radius, n), found, k=k, n=n, r_n=radius)
 
 
 def _least_sums(graph: Graph, largest_radius: int) -> Iterator[tuple[int, int]]:
-    """The least sum of distances from a vertex to n vertices, at both ends of each range of r_n.
-
-    The n nearest attain it. It is linear in n between the ends, so they decide a convex bound.
-    """
+    """The sum of distances from a vertex to the n nearest, at both ends of each range of r_n."""
     for radius in range(largest_radius + 1):
         inner, outer = (graph.ball.integer_at(r) for r in (radius, radius + 1))
         for n in (max(inner, 2), outer - 1):
@@ -183,6 +184,11 @@ def _least_sums(graph: Graph, largest_radius: int) -> Iterator[tuple[int, int]]:
 
 @surveyed("every V_n and v with n >= 2 and r_n <= 100, for k from 3 to 12")
 def tree_distance_sum(thorough: bool, divisor: Callable[[int], int]) -> Iterator[Case]:
+    """No n vertices have a smaller sum of distances from v than the n nearest to v.
+
+    While r_n is fixed that least sum is linear in n, and the bound is convex in n. So the bound
+    holds throughout a range of n if it holds at both ends.
+    """
     for k in range(3, 13):
         for n, least in _least_sums(tree(k), 100):
             bound = n * arb(n).log() / (divisor(k) * arb(k - 1).log())
@@ -201,7 +207,15 @@ def squares_from_outside(k: int, radius: int) -> int:
 
 
 def tree_squared_distances(thorough: bool, constant: int) -> Verdict:
-    """A claim for large n needs infinitely many failures, so the limit decides."""
+    """A claim for large n needs infinitely many failures, so the limit decides.
+
+    Let V_n be a ball of radius r with one more vertex v, and let k = 7. Over the ball, the mean
+    depth is r - 1/(k-2) + o(1), and the path from the centre leaves that to v at a mean depth of
+    (k-1)/(k(k-2)) + o(1). So the mean distance from v is 2r + 1 - 1/(k-2) - 2(k-1)/(k(k-2)) + o(1).
+    The root of the mean square is no smaller. (B.6) allows it to be 2 log n / log(k-1), which is
+    2r + 2 log(k/(k-2)) / log(k-1) + o(1). The check shows that the first constant is the larger,
+    and also sums the squares exactly at six radii.
+    """
     k = 7
     with working_precision(128):
         log_base, rows = arb(k - 1).log(), []
@@ -212,8 +226,6 @@ def tree_squared_distances(thorough: bool, constant: int) -> Verdict:
                 constant * n * (arb(n).log() / log_base) ** 2,
             )
             rows.append((radius, n, total, bound))
-        # The mean distance from v is 2r + offset + o(1): the mean depth tends to r - 1/(k-2), and
-        # the mean depth of the last shared vertex to (k-1)/(k(k-2)). The mean square is larger.
         offset = arb(1 - fmpq(1, k - 2) - fmpq(2 * (k - 1), k * (k - 2)))
         margin = offset - arb(constant).sqrt() * arb(fmpq(k, k - 2)).log() / log_base
         table = [
@@ -253,6 +265,10 @@ def squares_by_diameter(thorough: bool, added: int) -> Iterator[Case]:
     f"the ratio of distance sums in (7.19), for {_LISTED}", "also n <= 55", only_sufficient=True
 )
 def ratio_of_sums(thorough: bool, constant: fmpq) -> Iterator[Case]:
+    """By (B.5), the level in (7.20) is at most half the sum of the distances, so (7.19) applies.
+
+    Its right side is lambda^f(t) |N(2t)| (1 + 2t) times the ratio that is bounded here.
+    """
     for k, n, v, distances in _tree_sums(thorough):
         ratio = fmpq(4 * sum(d * d for d in distances), sum(distances) ** 2)
         yield at_most(ratio, constant * k**2 / n, k=k, n=n, v=v)
@@ -263,6 +279,7 @@ def ratio_of_sums(thorough: bool, constant: fmpq) -> Iterator[Case]:
     only_sufficient=True,
 )
 def inner_ball(thorough: bool, saving: int) -> Iterator[Case]:
+    """The least S_u is small only if one of them is, so (7.20) is multiplied by |N(m)|."""
     for k in range(3, 13):
         for radius in range(24 * k, 24 * k + 31):
             # As n grows with r_n fixed, m falls and the bound rises.
@@ -293,6 +310,10 @@ def lattice_sum_is_positive(thorough: bool, smallest_n: int) -> Iterator[Case]:
 
 @surveyed("every V_n and v with n >= 2 and r_n <= 200, in dimensions 1 to 4")
 def lattice_distance_sum(thorough: bool, c3: fmpq) -> Iterator[Case]:
+    """No n vertices have a smaller sum of distances from v than the n nearest to v.
+
+    That sum is linear in n while r_n is fixed, so the two ends decide the convex c_3 n^(1 + 1/l).
+    """
     for l in range(1, 5):
         for n, least in _least_sums(lattice(l), 200):
             yield at_most(c3**l * n ** (l + 1), least**l, l=l, n=n)
@@ -302,6 +323,10 @@ def lattice_distance_sum(thorough: bool, c3: fmpq) -> Iterator[Case]:
     "by the diameter, every V_n and v with r_n <= 200, in dimensions 1 to 4", only_sufficient=True
 )
 def lattice_squared_distances(thorough: bool, root_of_c4: Callable[[int], int]) -> Iterator[Case]:
+    """No two candidates are more than 2 r_n + 2 apart, so the sum is at most n (2 r_n + 2)^2.
+
+    While r_n is fixed, the least n is the hardest case.
+    """
     for l, radius in product(range(1, 5), range(201)):
         n = lattice(l).ball.integer_at(radius)
         yield at_most((2 * radius + 2) ** l, root_of_c4(l) ** l * n, l=l, n=n)
@@ -313,6 +338,11 @@ def lattice_squared_distances(thorough: bool, root_of_c4: Callable[[int], int]) 
     only_sufficient=True,
 )
 def bounded_cover(thorough: bool, per_axis: Callable[[int], int]) -> Iterator[Case]:
+    """The candidates lie in a cube of side 2 r_n + 3, which is cut into small cubes.
+
+    Each vertex is within c_3 n^(1/l) / 6 of the middle of its small cube, so the middles serve as
+    S_n. While r_n is fixed, the least n needs the most cubes.
+    """
     for l, radius in product(range(1, 5), [*range(201), *(10**j for j in range(3, 13))]):
         n = lattice(l).ball.integer_at(radius)
         # A cube of this half-side lies within n^(1/l) / 30 of its middle.

@@ -176,6 +176,19 @@ def normaliser_deviation(thorough: bool, factor: fmpq) -> Iterator[Case]:
                     yield at_most(chance, bound, epsilon=epsilon, **model.where(v=v))
 
 
+@surveyed("every pair of laws on 2, 3 or 4 letters whose chances are positive multiples of 1/6")
+def mean_of_ratio(thorough: bool, ratio: Callable[[fmpq, fmpq], fmpq]) -> Iterator[Case]:
+    """The mean of ratio(L(A), L(B)), summed over every pair of letters for A and B."""
+    for letters in (2, 3, 4):
+        shares = (each for each in product(range(1, 6), repeat=letters) if sum(each) == 6)
+        laws = [[fmpq(share, 6) for share in each] for each in shares]
+        for q0, q1 in permutations(laws, 2):
+            L = [after / before for before, after in zip(q0, q1, strict=True)]
+            pairs = product(range(letters), repeat=2)
+            mean = sum((q1[a] * q0[b] * ratio(L[a], L[b]) for a, b in pairs), fmpq(0))
+            yield equal(mean, 1, Q0=q0, Q1=q1)
+
+
 @surveyed(_SCOPE, _WIDER)
 def law_of_ratio(thorough: bool, extra_factors: int) -> Iterator[Case]:
     for model, v, u in _pairs(thorough):
@@ -229,7 +242,10 @@ def weighted_lower_tail(thorough: bool, share: fmpq) -> Iterator[Case]:
 
 @surveyed(_SCOPE, _WIDER)
 def error_on_event(thorough: bool, combine: Callable[[list[bool]], bool]) -> Iterator[Case]:
-    """`combine` is `any` for the union of the events E_vw, and `all` for their intersection."""
+    """The posterior error is computed for each outcome in the event, and compared with the bound.
+
+    `combine` is `any` for the union of the events E_vw, and `all` for their intersection.
+    """
     for model in _instances(thorough):
         laws = zip(model.q0, model.q1, strict=True)
         theta = sum((arb(b - a) * arb(b / a).log() for a, b in laws), arb(0)) / 2

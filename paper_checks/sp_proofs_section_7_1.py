@@ -12,7 +12,6 @@ _MODEL = (
 _MOMENTS = (
     r"A regular tree or a lattice, and distinct $Q_0$ and $Q_1$ with finite $\lambda$ and $D$."
 )
-_CHANNELS = ("gaussian:0,mu", "testing:0.5,0.1", "poisson:1,3")
 
 
 ENTRIES = [
@@ -52,10 +51,15 @@ ENTRIES = [
         "sp-lemma-7.1-beta",
         "Lemma 7.1",
         r"$\beta > 1$.",
-        r"$Q_0 \neq Q_1$. Checked for every Gaussian shift, one testing channel and "
-        "one Poisson channel.",
-        Typed("beta > 1", "beta > 3", channel=_CHANNELS),
-        "proved",
+        r"Mutually absolutely continuous $Q_0 \neq Q_1$.",
+        Typed(
+            "beta > 1",
+            "beta > 3",
+            channel=("gaussian:0,mu", "poisson:a,b", "testing:0.5,0.1", "testing:0.5,0.2"),
+            covers="every Gaussian shift, every pair of Poisson laws and the two testing channels "
+            "of Section 4",
+        ),
+        "verified",
     ),
     Entry(
         "sp-lemma-7.2",
@@ -70,8 +74,8 @@ ENTRIES = [
     Entry(
         "sp-lemma-7.2-finite",
         "Lemma 7.2",
-        r"Every channel has a constant $\lambda$ for which $\lambda^{f(t)}$ bounds "
-        "those covariances. In particular $X_v(0)$ has a finite variance under source $v$.",
+        r"The lemma's constant $\lambda$ is finite, so that $X_v(0)$ has a finite variance under "
+        "source $v$.",
         _MODEL,
         Computed(
             tails.variance_is_finite,
@@ -79,21 +83,19 @@ ENTRIES = [
             {"assumes_third_moment": True},
         ),
         "refuted",
-        defect="false",
-        reading="The constant is a real number, and the channel meets only the paper's "
-        "stated hypothesis, mutual absolute continuity.",
+        defect="unstated hypothesis",
+        reading=r"The authors treat $\beta$, $\lambda$ and $D$ as finite throughout, as they are "
+        "for every finite alphabet and for Gaussian and Poisson signals. The hypothesis that they "
+        "state, mutual absolute continuity, does not ensure it.",
         correction=Correction(
-            "Assume also that $E_{Q_0}[L^3]$ is finite.",
-            Computed(
-                tails.variance_is_finite,
-                {"assumes_third_moment": True},
-                {"assumes_third_moment": False},
-            ),
+            "Assume that $E_{Q_0}[L^3]$ is finite. The bound on the covariances then holds.",
+            Computed(posterior.covariance, {"moment": 3}, {"moment": 1}),
             "verified",
         ),
-        consequence="The proof of Lemma 5.2 says nothing without this moment. The main theorems "
-        "stand once it and $D$ are assumed finite, as they are for Gaussian, Poisson and "
-        "finite-alphabet signals.",
+        consequence="Only the paper's proof of Lemma 5.2 needs this moment, and the main theorems "
+        r"do not. By a written argument in docs/bounds.md, it suffices that $Q_0 \neq Q_1$ and "
+        "that the Kullback-Leibler divergence of $Q_1$ from $Q_0$ is finite.",
+        affects="lemma",
     ),
     Entry(
         "sp-lemma-7.3",
@@ -102,23 +104,33 @@ ENTRIES = [
         r"\geq \epsilon n) \leq 4/(\epsilon^2 \sqrt{n})$ for every source $v$ and $\epsilon > 0$, "
         "where $Y(t)$ sums $X_u(t)$ over $V_n$. This is (7.8).",
         _MOMENTS,
-        Computed(tails.normaliser_concentration, {"constant": 4}, {"constant": 6}),
+        Computed(
+            tails.normaliser_concentration,
+            {"constant": 4},
+            {"constant": 6},
+            rests_on="a lower bound on the probability by Jensen's inequality",
+        ),
         "refuted",
-        defect="false",
-        reading="As printed, for every $n$. The proof takes $t$ large, but the statement has "
-        "no such condition. The counterexample has $f(t)$ below the argument of $F$, so it does "
-        "not depend on how $F$ is rounded.",
+        defect="unstated hypothesis",
+        reading="The proof takes $t$ large, and so $n$ too, but the statement does not say so. Our "
+        "example has a very weak channel and only 201 candidates. Its $f(t)$ is below the argument "
+        "of $F$, so it does not depend on how $F$ is rounded.",
         correction=Correction(
+            "Add that $n$ is large. "
             r"The bound holds if $f(t) \leq \log n / (4 \log \lambda)$ and "
             r"$|N(2t)|^4 \leq n$. The first condition implies the second once "
             r"$n \geq n_0(G, Q_0, Q_1)$.",
             Computed(
-                tails.normaliser_concentration_for_large_n, {"ball_power": 4}, {"ball_power": 1}
+                tails.normaliser_concentration_for_large_n,
+                {"ball_power": 4},
+                {"ball_power": 1},
+                rests_on="Chebyshev's inequality, with the moments of Lemmas 7.1 and 7.2",
             ),
             "verified",
         ),
-        consequence=r"The main theorems survive: they use the lemma only as $n \to \infty$ with "
+        consequence=r"The main theorems stand: they use the lemma only as $n \to \infty$ with "
         "the channel fixed.",
+        affects="lemma",
     ),
     Entry(
         "sp-eq-7.9",
@@ -133,13 +145,14 @@ ENTRIES = [
         "sp-lemma-7.3-balls",
         "Lemma 7.3",
         r"In the proof: $|N(2t)| \leq f(2t) \leq 2 f(t)^2$.",
-        "Checked on trees of degree 3 and 7, and on lattices of dimension 1 to 3.",
+        "A regular tree or a lattice.",
         Typed(
             "ball(2*t) <= f(2*t) <= 2*f(t)^2",
             "ball(2*t) <= f(2*t) <= 2*f(t)",
-            on=("tree:3", "tree:7", "lattice:1", "lattice:2", "lattice:3"),
+            on=("tree:3", "tree:4", "tree:7", "lattice:1", "lattice:2", "lattice:3", "lattice:4"),
+            covers="trees of degree 3, 4 and 7 and lattices of dimension 1 to 4",
         ),
-        "proved",
+        "verified",
     ),
     Entry(
         "sp-lemma-7.4",
@@ -148,7 +161,12 @@ ENTRIES = [
         r"the odds $\pi_v(t)/\pi_u(t)$ are at most $e^{(D - x) f_{vu}(t)}$ with probability at "
         "most $e^{-I(x) f_{vu}(t)}$. This is (7.12).",
         _MOMENTS,
-        Computed(tails.chernoff_bound, {"rate_factor": fmpq(1)}, {"rate_factor": fmpq(2)}),
+        Computed(
+            tails.chernoff_bound,
+            {"rate_factor": fmpq(1)},
+            {"rate_factor": fmpq(2)},
+            rests_on=tails.PRODUCT_LAW,
+        ),
         "verified",
     ),
     Entry(
@@ -175,17 +193,20 @@ ENTRIES = [
             ),
             "verified",
         ),
-        consequence="Lemma 7.4 and the main theorems survive when $D$ is finite.",
+        consequence="Lemma 7.4 and the main theorems stand when $D$ is finite.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-7.14",
         "(7.14)",
-        "$L(B)/L(A)$ has mean 1, and so is integrable. With "
-        r"$\psi(s) = \log E_{Q_0}[L^s]$, that mean is $e^{\psi(0) + \psi(1)}$.",
-        r"Independent $A \sim Q_1$ and $B \sim Q_0$. Checked for every Gaussian "
-        "shift, one testing channel and one Poisson channel.",
-        Typed("exp(psi(0) + psi(1)) = 1", "exp(psi(0) + psi(2)) = 1", channel=_CHANNELS),
-        "proved",
+        "$L(B)/L(A)$ has mean 1, and so is integrable.",
+        r"Independent $A \sim Q_1$ and $B \sim Q_0$, for mutually absolutely continuous laws.",
+        Computed(
+            posterior.mean_of_ratio,
+            {"ratio": lambda L_A, L_B: L_B / L_A},
+            {"ratio": lambda L_A, L_B: L_A / L_B},
+        ),
+        "verified",
     ),
     Entry(
         "sp-eq-7.15",

@@ -4,6 +4,7 @@ from flint import fmpq
 
 from . import sp_proofs_distances as distances
 from . import sp_proofs_posterior as posterior
+from . import sp_proofs_simulated as simulated
 from . import sp_proofs_tails as tails
 from .entry import Computed, Correction, Entry, Typed
 
@@ -13,6 +14,7 @@ _MOMENTS = (
 _GRAPH = "A regular tree or a lattice."
 _LATTICES = ("lattice:1", "lattice:2", "lattice:3", "lattice:4")
 _TREE = r"A $k$-regular tree, large $n$, and finite $\lambda$."
+_ALL_NEGATIVE = "a lower bound on the probability by the event that every candidate tests negative"
 
 
 ENTRIES = [
@@ -52,19 +54,27 @@ ENTRIES = [
             tails.tail_at_time_zero,
             {"prefactor": lambda t: 50 * t, "union": False},
             {"prefactor": lambda t: 16 * (1 + 2 * t)},
+            rests_on=_ALL_NEGATIVE,
         ),
         "refuted",
         defect="gap",
-        reading="At $t = 0$, which the later union over times includes. The right side is "
-        "then 0, yet the event occurs when every candidate tests negative.",
+        reading=r"The last step uses $16 (1 + 2t) \leq 50 t$, which holds for every $t \geq 1$. "
+        "The later union over times also includes $t = 0$. There the right side is 0, yet the "
+        "event occurs when every candidate tests negative.",
         correction=Correction(
             "Keep the first line's $16 (1 + 2t)$ in place of $50 t$. That line needs "
             r"only $4 \sum_w d(u,w)^2 / (\sum_w d(u,w))^2 \leq 16 k^2 / n$, which does not rest "
             "on the constant of (B.6).",
-            Computed(distances.ratio_of_sums, {"constant": fmpq(16)}, {"constant": fmpq(1, 2)}),
+            Computed(
+                distances.ratio_of_sums,
+                {"constant": fmpq(16)},
+                {"constant": fmpq(1, 2)},
+                rests_on="Chebyshev's inequality (7.19) and the lower bound (B.5)",
+            ),
             "verified",
         ),
-        consequence="Lemma 5.2 and the main theorems survive, since only a constant changes.",
+        consequence="Lemma 5.2 and the main theorems stand, since only a constant changes.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-7.21",
@@ -78,30 +88,37 @@ ENTRIES = [
             tails.tail_at_time_zero,
             {"prefactor": lambda t: 100 * t, "union": True},
             {"prefactor": lambda t: 32 * (1 + 2 * t)},
+            rests_on=_ALL_NEGATIVE,
         ),
         "refuted",
         defect="gap",
-        reading="At $t = 0$, which the later union over times includes. The right side is "
-        "then 0, yet the event occurs when every candidate tests negative.",
+        reading="This is the slip of (7.20) carried forward, and not a second one. It concerns "
+        "only $t = 0$, where the right side is 0.",
         correction=Correction(
             "Put $32 (1 + 2t)$ for $100 t$. This is the corrected (7.20) summed over "
             r"$|N(m)| \leq 2k n^{1 - 1/(12k)}$ vertices.",
-            Computed(distances.inner_ball, {"saving": 12}, {"saving": 3}),
+            Computed(
+                distances.inner_ball,
+                {"saving": 12},
+                {"saving": 3},
+                rests_on="a union bound over the corrected (7.20)",
+            ),
             "verified",
         ),
-        consequence="Lemma 5.2 and the main theorems survive, since only a constant changes.",
+        consequence="Lemma 5.2 and the main theorems stand, since only a constant changes.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-7.22",
         "(7.22)",
-        "The estimate that follows (7.22) is eventually below $n^{-1/(30k)}$: both "
-        r"$n^{-1/2}$ and $n^{-1/(24k)} (\log n)^3 \log \log n$ are of smaller order.",
-        r"$k \geq 3$ is fixed.",
+        r"After (7.22): $16/\sqrt{n} + 200 k^3 n^{-1/(24k)} (\log n)^3 \log \log n / \log(k-1)$ "
+        "is at most $n^{-1/(30k)}$ for large $n$.",
+        r"The degree $k \geq 3$ is fixed.",
         Typed(
-            "16/sqrt(n) + log(log(n))*log(n)^3*n^(-1/(24*k)) = o(n^(-1/(30*k)))",
-            "16/sqrt(n) + log(log(n))*log(n)^3*n^(-1/(24*k)) = o(n^(-1/(24*k)))",
+            "16/sqrt(n) + 200*k^3*n^(-1/(24*k))*log(n)^3*log(log(n))/log(k-1) <= n^(-1/(30*k))",
+            "16/sqrt(n) + 200*k^3*n^(-1/(24*k))*log(n)^3*log(log(n))/log(k-1) <= n^(-1/(24*k))",
             as_="n",
-            assume="k >= 3",
+            assume="k integer, k >= 3",
         ),
         "proved",
     ),
@@ -116,25 +133,32 @@ ENTRIES = [
             distances.bounded_cover,
             {"per_axis": lambda l: 30 * l * (l + 3)},
             {"per_axis": lambda l: 10 * l},
+            rests_on="a cover of the candidates by a grid of cubes",
         ),
         "verified",
     ),
     Entry(
         "sp-eq-7.23",
         "(7.23)",
-        r"The constant 12 of (7.23) comes from (7.19) through $4 (1 + 2t) \leq 12 t$.",
-        r"$t \geq 1$. At $t = 0$ the term $16/\sqrt{n}$ has to absorb the difference, "
-        "which is of order $1/n$.",
-        Typed("4*(1 + 2*t) <= 12*t", "4*(1 + 2*t) <= 11*t", assume="t >= 1"),
-        "proved",
+        r"The least posterior mean distance from a vertex of $S_n$ is at most $c_3 n^{1/l} / 3$ "
+        r"with probability at most $16/\sqrt{n} + 12 c_4 |S_n| t \lambda^{f(t)} |N(2t)| / "
+        "(c_3^2 n)$.",
+        r"A lattice, large $n$ and $t \leq F(\log n / (4 \log \max(\beta, \lambda)))$. $S_n$ is "
+        "the set of Lemma 7.5. We take $c_3 = 1/5$, as in our check of Lemma B.5.",
+        Computed(simulated.early_error_on_lattices, {"share": 1 / 3}, {"share": 3}),
+        "supported",
     ),
     Entry(
         "sp-eq-7.24",
         "(7.24)",
-        r"$16/\sqrt{n} + O(n^{-2/3} \log n)$ is eventually at most $20/\sqrt{n}$, "
-        "since the second term is of smaller order.",
-        r"$n \to \infty$.",
-        Typed("log(n)*n^(-2/3) = o(1/sqrt(n))", "log(n)*n^(-1/2) = o(1/sqrt(n))", as_="n"),
+        r"$16/\sqrt{n} + O(n^{-2/3} \log n)$ is at most $20/\sqrt{n}$ for large $n$.",
+        "The check writes $c > 0$ for the constant in the $O$.",
+        Typed(
+            "16/sqrt(n) + c*log(n)*n^(-2/3) <= 20/sqrt(n)",
+            "16/sqrt(n) + c*log(n)*n^(-2/3) <= 16/sqrt(n)",
+            as_="n",
+            assume="c > 0",
+        ),
         "proved",
     ),
     Entry(
@@ -152,7 +176,8 @@ ENTRIES = [
             Typed("2*floor(z/12) <= z/6", "2*floor(z/12) <= z/7"),
             "proved",
         ),
-        consequence="Lemma 7.5 and the main theorems survive.",
+        consequence="Lemma 7.5 and the main theorems stand.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-7.25",
@@ -181,6 +206,7 @@ ENTRIES = [
             "verified",
         ),
         consequence="Lemma 5.3 and the main theorems are unaffected.",
+        affects="proof",
     ),
     Entry(
         "sp-eq-7.27",
@@ -225,15 +251,20 @@ ENTRIES = [
         "Under source $v$, some $E_{vw}$ fails with probability at most "
         r"$|N(2t)| e^{-I(\theta) f_1(t)} + n e^{-I(\theta) f(t)}$.",
         _MOMENTS,
-        Computed(tails.bad_event, {"rate_factor": fmpq(1)}, {"rate_factor": fmpq(4)}),
+        Computed(
+            tails.bad_event,
+            {"rate_factor": fmpq(1)},
+            {"rate_factor": fmpq(4)},
+            rests_on=tails.UNION_BOUND,
+        ),
         "verified",
     ),
     Entry(
         "sp-eq-7.31",
         "(7.31)",
         r"$f_1(t) \geq t + 1$.",
-        "A lattice. Checked in dimensions 1 to 4.",
-        Typed("f1(t) >= t + 1", "f1(t) >= t + 2", on=_LATTICES),
-        "proved",
+        "A lattice.",
+        Typed("f1(t) >= t + 1", "f1(t) >= t + 2", on=_LATTICES, covers="dimensions 1 to 4"),
+        "verified",
     ),
 ]

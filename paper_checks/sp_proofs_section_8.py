@@ -15,8 +15,8 @@ _GRAPH = "A regular tree or a lattice."
 _LATTICES = ("lattice:1", "lattice:2", "lattice:3", "lattice:4")
 _TREE = r"A $k$-regular tree with $k \geq 3$."
 _LATTICE = "The lattice of dimension $l$."
-_UNIFORM = r"A regular tree, uniform weights, finite $D$ and $\alpha \leq n$."
-_LEVELS = r"A lattice, $K$-level weights, finite $D$ and $\alpha \leq K \leq n$."
+_UNIFORM = r"A regular tree, uniform weights, finite $D$, and $n$ so large that $n \geq \alpha$."
+_LEVELS = r"A lattice, $K$-level weights, finite $D$, and $n$ so large that $K \geq \alpha$."
 
 
 ENTRIES = [
@@ -65,14 +65,14 @@ ENTRIES = [
         "sp-lemma-8.2",
         "Lemma 8.2",
         r"$F_1(z) \leq z$.",
-        "A regular tree or a lattice, and $z > 0$. Checked for every degree, and in "
-        "dimensions 1 to 4.",
+        "A regular tree or a lattice, and $z > 0$.",
         Typed(
             "F1(z) <= z",
             "F1(z) <= z - 1",
-            on=("tree:k", "lattice:1", "lattice:2", "lattice:3", "lattice:4"),
+            on=("tree:k", *_LATTICES),
+            covers="trees of every degree and lattices of dimension 1 to 4",
         ),
-        "proved",
+        "verified",
     ),
     Entry(
         "sp-lemma-8.3",
@@ -86,10 +86,11 @@ ENTRIES = [
         ),
         "refuted",
         defect="false",
-        reading="At an even distance $2m$, where $f(m)$ needs no interpolation. The two "
-        "balls of radius $m$ meet, so $f_{vu}(m) < f(m)$. For $z$ strictly between these the "
-        "inverses differ, whether they are rounded up, rounded down or interpolated. The check "
-        "rounds up.",
+        reading="The lemma holds when $z$ is one of the values $f(t)$, but the paper applies it "
+        "to other $z$ too. At an even distance $2m$ the two balls of radius $m$ meet, so "
+        "$f_{vu}(m) < f(m)$. For $z$ strictly between these the inverses differ, whether they are "
+        "rounded up, rounded down or interpolated. The check rounds up. The condition is off by "
+        "at most one step of time.",
         correction=Correction(
             r"$F_{vu}(z) = F(z)$ whenever $z \leq f(\lfloor (d(u,v) - 1)/2 \rfloor)$.",
             Computed(
@@ -99,8 +100,9 @@ ENTRIES = [
             ),
             "verified",
         ),
-        consequence=r"Theorem 6.7 survives: (8.15) has a factor of order $(\log n)^{1/l}$ to "
+        consequence=r"Theorem 6.7 stands: (8.15) has a factor of order $(\log n)^{1/l}$ to "
         "spare.",
+        affects="lemma",
     ),
     Entry(
         "sp-lemma-8.4",
@@ -109,7 +111,10 @@ ENTRIES = [
         "e^{-I(x) f_{vu}(t)}$.",
         _MOMENTS,
         Computed(
-            tails.chernoff_bound_on_graphs, {"rate_factor": fmpq(1)}, {"rate_factor": fmpq(2)}
+            tails.chernoff_bound_on_graphs,
+            {"rate_factor": fmpq(1)},
+            {"rate_factor": fmpq(2)},
+            rests_on=tails.PRODUCT_LAW,
         ),
         "verified",
     ),
@@ -143,9 +148,10 @@ ENTRIES = [
         "f_1(t)}$.",
         _UNIFORM,
         Computed(
-            tails.union_of_tails,
-            {"parts": ("all",), "rate_factor": fmpq(1)},
+            tails.tails_at_neighbours_level,
+            {"on_lattice": False, "rate_factor": fmpq(1)},
             {"rate_factor": fmpq(4)},
+            rests_on=tails.PRODUCT_LAW,
         ),
         "verified",
     ),
@@ -155,7 +161,10 @@ ENTRIES = [
         r"$E_v[T_n(v)] \leq t_n + 1/(1 - e^{-I(\theta)})$.",
         _UNIFORM,
         Computed(
-            tails.mean_stopping_time, {"on_lattice": False, "divisor": "C"}, {"divisor": "theta"}
+            tails.mean_stopping_time,
+            {"on_lattice": False, "divisor": "C"},
+            {"divisor": "theta"},
+            rests_on="the tail bound (8.5), summed over time",
         ),
         "verified",
     ),
@@ -203,9 +212,10 @@ ENTRIES = [
         r"sum to at most $|N(K)| e^{-I(\theta) f_1(t)}$.",
         _LEVELS,
         Computed(
-            tails.union_of_tails,
-            {"parts": ("near",), "rate_factor": fmpq(1)},
+            tails.tails_at_neighbours_level,
+            {"on_lattice": True, "rate_factor": fmpq(1)},
             {"rate_factor": fmpq(4)},
+            rests_on=tails.PRODUCT_LAW,
         ),
         "verified",
     ),
@@ -226,9 +236,10 @@ ENTRIES = [
         "to (8.7), where $m$ is their least $f_{vu}(t)$.",
         _LEVELS,
         Computed(
-            tails.union_of_tails,
-            {"parts": ("far",), "rate_factor": fmpq(1)},
-            {"rate_factor": fmpq(4)},
+            tails.tails_at_thresholds,
+            {"with_near": False, "rate_factor": fmpq(1)},
+            {"rate_factor": fmpq(8)},
+            rests_on=tails.PRODUCT_LAW,
         ),
         "verified",
     ),
@@ -239,64 +250,71 @@ ENTRIES = [
         "sum of the bounds (8.9) and (8.11).",
         _LEVELS,
         Computed(
-            tails.union_of_tails,
-            {"parts": ("near", "far"), "rate_factor": fmpq(1)},
-            {"rate_factor": fmpq(4)},
+            tails.tails_at_thresholds,
+            {"with_near": True, "rate_factor": fmpq(1)},
+            {"rate_factor": fmpq(8)},
+            rests_on=tails.UNION_BOUND,
         ),
         "verified",
     ),
     Entry(
         "sp-eq-8.13",
         "(8.13)",
-        r"$E_v[T_n(v)] \leq t_n + 1/(1 - e^{-I(\theta)})$. The reason printed for the "
-        "last step gives only twice this fraction, but "
-        r"$e^{A_n} + e^{B_n} \leq \alpha/(2K) + \alpha/(2n) \leq 1$ gives it as stated.",
-        _LEVELS,
+        r"$E_v[T_n(v)] \leq t_n + 1/(1 - e^{-I(\theta)})$.",
+        _LEVELS + r" The last step needs $e^{A_n} + e^{B_n} \leq 1$, a little more than the "
+        r"printed $A_n, B_n \leq 0$. It holds, since the sum is at most "
+        r"$\alpha/(2K) + \alpha/(2n)$.",
         Computed(
-            tails.mean_stopping_time, {"on_lattice": True, "divisor": "C"}, {"divisor": "theta"}
+            tails.mean_stopping_time,
+            {"on_lattice": True, "divisor": "C"},
+            {"divisor": "theta"},
+            rests_on="the tail bound (8.12), summed over time",
         ),
         "verified",
     ),
     Entry(
         "sp-eq-8.14",
         "(8.14)",
-        r"$F_1(\log \log n / C)$, which has the order of $t_{n,1}$, is "
-        r"$O(\log \log n)$.",
-        "A lattice, with any fixed $c > 0$ for the constant $C$. Checked in dimensions 1 to 4.",
+        r"$t_{n,1} = F_1(\log(2K |N(K)| / \alpha) / C)$ is $O(\log \log n)$.",
+        _LATTICE + r" $K$ is $(\log n)^{1/l}$ rounded to a whole number, so $\log K$ has the "
+        r"order of $\log \log n$. The check writes $m$ for $K$, $a$ for $\alpha$ and $c$ for $C$.",
         Typed(
-            "F1(log(log(n))/c) = O(log(log(n)))",
-            "F1(log(log(n))/c) = O(1)",
-            on=_LATTICES,
-            as_="n",
-            assume="c > 0",
+            "F1(log(2*m*ball(m)/a)/c) = O(log(m))",
+            "F1(log(2*m*ball(m)/a)/c) = O(1)",
+            on="lattice:l",
+            as_="m",
+            assume="a > 0, c > 0",
         ),
         "proved",
     ),
     Entry(
         "sp-eq-8.15",
         "(8.15)",
-        r"$f(K/2)$ is of order $K^{l+1} = (\log n)^{1 + 1/l}$, and so it overtakes "
+        r"$f(K/2)$ is of order $(\log n)^{1 + 1/l}$, and for large $n$ it is at least "
         r"$\log(2n^2/\alpha) / C$.",
-        r"The lattice of dimension $l$, $K = (\log n)^{1/l}$, and $K/2$ rounded down. "
-        "The check writes $z$ for $K$.",
+        _LATTICE + r" $K = (\log n)^{1/l}$, and $K/2$ is rounded down. The check writes $a$ for "
+        r"$\alpha$ and $c$ for $C$.",
         Typed(
-            "f(floor(z/2)) = Theta(z^(l+1))", "f(floor(z/2)) = Theta(z^l)", on="lattice:l", as_="z"
+            "log(2*n^2/a)/c <= f(floor(log(n)^(1/l)/2)) = Theta(log(n)^(1 + 1/l))",
+            "log(2*n^2/a)/c <= f(floor(log(n)^(1/l)/2)) = Theta(log(n))",
+            on="lattice:l",
+            as_="n",
+            assume="a > 0, c > 0",
         ),
         "proved",
     ),
     Entry(
         "sp-eq-8.16",
         "(8.16)",
-        r"$F(\log(2n^2/\alpha) / C)$, which is $t_{n,2}$ for large $n$, is of order "
-        r"$(\log n)^{1/(l+1)}$.",
-        r"Checked for $l = 2$; (8.2) gives every $l$. Any fixed $\alpha > 0$. The "
-        r"check writes $z$ for $\log n$, $a$ for $\log(2/\alpha)$ and $c$ for $C$.",
+        r"$F(\log(2n^2/\alpha) / C)$ is of order $(\log n)^{1/(l+1)}$.",
+        _LATTICE + " That this is $t_{n,2}$ is a use of Lemma 8.3, which has its own entry. The "
+        r"check writes $a$ for $\alpha$ and $c$ for $C$.",
         Typed(
-            "F((2*z + a)/c) = Theta(z^(1/3))",
-            "F((2*z + a)/c) = Theta(z^(1/2))",
-            on="lattice:2",
-            as_="z",
-            assume="c > 0",
+            "F(log(2*n^2/a)/c) = Theta(log(n)^(1/(l+1)))",
+            "F(log(2*n^2/a)/c) = Theta(log(n)^(1/l))",
+            on="lattice:l",
+            as_="n",
+            assume="a > 0, c > 0",
         ),
         "proved",
     ),

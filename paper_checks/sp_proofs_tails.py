@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import count, product
 from typing import Any
 
@@ -30,6 +30,9 @@ from .sp_graphs import (
 _CHANNELS = ("testing:0.5,0.1", "gaussian:0,1", "gaussian:0,0.1", "gaussian:0,3")
 _NAMED = "the channels " + ", ".join(_CHANNELS)
 
+PRODUCT_LAW = "the law (7.15) of the likelihood ratio, as a product of f_vu(t) independent factors"
+UNION_BOUND = "a union bound over the rivals, with the law (7.15) for each"
+
 
 @cache
 def _channel(spelling: str) -> Channel:
@@ -42,12 +45,16 @@ def _constant(spelling: str, name: str) -> arb:
 
 
 @cache
-def _tail(spelling: str, m: int, shortfall: Any = sp.S.Half) -> arb:
-    """P(Z <= (1 - shortfall) D m) for a sum Z of m terms. The default level is theta m."""
+def _tail(spelling: str, m: int, level: sp.Expr) -> arb:
+    """P(Z <= level), where Z sums m independent copies of log L(A) - log L(B)."""
     from ..numerics.tails import lower_tail
 
-    channel = _channel(spelling)
-    return lower_tail(channel, m, (1 - shortfall) * channel.D * m)()
+    return lower_tail(_channel(spelling), m, level)()
+
+
+@cache
+def _theta_times(spelling: str, signals: int) -> sp.Expr:
+    return _channel(spelling).theta * signals
 
 
 @cache
@@ -69,7 +76,11 @@ def variance_is_finite(thorough: bool, assumes_third_moment: bool) -> Iterator[C
 
 @surveyed("Z with n = 201, N(0, 1) against N(1/10000, 1), t = 6646")
 def normaliser_concentration(thorough: bool, constant: int) -> Iterator[Case]:
-    """By Jensen, Y/n is at least exp(G), where G, the mean of the log X_u, is normal."""
+    """By Jensen's inequality, Y/n is at least exp(G), where G is the average of the log X_u.
+
+    With Gaussian signals G is normal, and its mean and variance are counted exactly. So the chance
+    that G exceeds log(1 + epsilon) is a lower bound on the probability in (7.8).
+    """
     half, shift, t, epsilon = 100, arb(fmpq(1, 10_000)), 6646, 2
     n = 2 * half + 1
     # lambda = exp(3 shift^2) exceeds beta. The test is on f, so no rounding of F comes in.
@@ -99,6 +110,11 @@ def normaliser_concentration(thorough: bool, constant: int) -> Iterator[Case]:
     only_sufficient=True,
 )
 def normaliser_concentration_for_large_n(thorough: bool, ball_power: int) -> Iterator[Case]:
+    """By Chebyshev's inequality, (7.8) holds for every epsilon if E(Y - n)^2 <= 4 n^(3/2).
+
+    By Lemma 7.2 the variance of Y is at most n |N(2t)| lambda^f(t), and by Lemma 7.1 its mean is
+    within |N(2t)| beta^f(t) of n.
+    """
     spellings = (*_CHANNELS, "gaussian:0,0.0001")
     for graph, spelling, t in product(small_graphs(), spellings, range(81 if thorough else 41)):
         signals, near = graph.f.integer_at(t), graph.ball.integer_at(2 * t)
@@ -121,16 +137,19 @@ def _chernoff_cases(sizes: list[int], rate_factor: fmpq) -> Iterator[Case]:
         yield (True if rate > 0 else None), {**where, "I": rate}
         for m in sizes:
             bound = (-rate * rate_factor * m).exp()
-            yield at_most(_tail(spelling, m, shortfall), bound, f_vu=m, **where)
+            level = (1 - shortfall) * _channel(spelling).D * m
+            yield at_most(_tail(spelling, m, level), bound, f_vu=m, **where)
 
 
 @surveyed(f"exact tails for f_vu(t) from 1 to 10 and at 100, {_TAIL_SCOPE}", "also up to 50")
 def chernoff_bound(thorough: bool, rate_factor: fmpq) -> Iterator[Case]:
+    """By (7.15), the log odds are a sum of f_vu(t) independent terms, whose tail is computed."""
     return _chernoff_cases([*range(1, 51 if thorough else 11), 100], rate_factor)
 
 
 @surveyed(f"exact tails for neighbours at t <= 3 on {SMALL_GRAPHS}, {_TAIL_SCOPE}", "also t = 4")
 def chernoff_bound_on_graphs(thorough: bool, rate_factor: fmpq) -> Iterator[Case]:
+    """By (7.15), Z_vu(t) is a sum of f_vu(t) independent terms, whose tail is computed."""
     sizes = {f1(graph, t) for graph in small_graphs() for t in range(4 + thorough)}
     return _chernoff_cases(sorted(sizes), rate_factor)
 
@@ -149,7 +168,10 @@ def difference_quotient(thorough: bool, dominating: Callable[[arb], arb]) -> Ite
 def tail_at_time_zero(
     thorough: bool, prefactor: Callable[[int], int], union: bool
 ) -> Iterator[Case]:
-    """If every candidate tests negative, each X_w(0) is 1/9. Take u = v = the centre."""
+    """Take the centre for both u and the source. If every candidate tests negative, X_w(0) = 1/9.
+
+    The check confirms that S_u is then below the level, so the event has a positive probability.
+    """
     k, graph = 3, tree(3)
     # The largest n comes first, since the paper speaks of large n.
     for radius in range(8, 0, -1):
@@ -192,36 +214,87 @@ def error_sum(thorough: bool, near: bool, rate_factor: fmpq) -> Iterator[Case]:
 
 @surveyed(f"sums of exact tails, {_RIVALS}", "also n = 60", only_sufficient=True)
 def bad_event(thorough: bool, rate_factor: fmpq) -> Iterator[Case]:
+    """The chance that some E_vw fails is at most the sum of their chances of failing.
+
+    By (7.15), each is the tail of a sum of f_vw(t) independent terms, which is computed.
+    """
     for (graph, n, t, rivals, v), spelling in product(_rivals(thorough), _CHANNELS):
         rate = _constant(spelling, "I_theta") * rate_factor
-        union = sum((c * _tail(spelling, m) for (_, m), c in rivals.items()), arb(0))
+        union = arb(0)
+        for (_, m), number in rivals.items():
+            union += number * _tail(spelling, m, _theta_times(spelling, m))
         bound = len(ball(graph, 2 * t)) * (-rate * f1(graph, t)).exp()
         bound += n * (-rate * f(graph, t)).exp()
         yield at_most(union, bound, on=graph, channel=spelling, n=n, t=t, v=v)
 
 
 @surveyed(
-    "sums of exact tails at the level theta f_vu(t), which is no lower than the thresholds, for "
-    "t <= 3, n = 2, 8 and 20 with every source, K = 1, 2 and 4 on lattices, those of the "
-    f"{SMALL_GRAPHS} that the formula concerns, {_NAMED}",
+    "sums of exact tails for t <= 3, n = 2, 8 and 20 with every source, on trees of degree 3 and 4 "
+    f"or on lattices of dimension 1 to 3 with K = 1, 2 and 4, {_NAMED}",
     "also n = 60",
     only_sufficient=True,
 )
-def union_of_tails(thorough: bool, parts: tuple[str, ...], rate_factor: fmpq) -> Iterator[Case]:
-    """`parts` picks the rivals: "all" on a tree, and "near" or "far" of K on a lattice."""
-    on_lattice = "all" not in parts
+def tails_at_neighbours_level(
+    thorough: bool, on_lattice: bool, rate_factor: fmpq
+) -> Iterator[Case]:
+    """The tails at the level theta f_1(t) are computed from (7.15), and summed.
+
+    The sum is over every rival on a tree, and over the rivals within K on a lattice.
+    """
     for (graph, n, t, rivals, v), spelling in product(_rivals(thorough), _CHANNELS):
         if isinstance(graph, Lattice) != on_lattice:
             continue
+        level = _theta_times(spelling, f1(graph, t))
+        each = (-_constant(spelling, "I_theta") * rate_factor * f1(graph, t)).exp()
+        tails = [(d, number * _tail(spelling, m, level)) for (d, m), number in rivals.items()]
+        where = {"on": graph, "channel": spelling, "n": n, "t": t, "v": v}
+        if not on_lattice:
+            yield at_most(sum((tail for _, tail in tails), arb(0)), n * each, **where)
+            continue
+        for K in (1, 2, 4):
+            near = sum((tail for d, tail in tails if d <= K), arb(0))
+            yield at_most(near, len(ball(graph, K)) * each, K=K, **where)
+
+
+_QUICK_CHANNELS = ("testing:0.5,0.1", "gaussian:0,1", "gaussian:0,3")
+
+
+@surveyed(
+    "sums of exact tails at the first two admissible t, in dimensions 1 to 3, for n = 12 and 40 "
+    "with the first and the last candidate as the source, K = 1 and 2, alpha = 1/10, and the "
+    f"channels {', '.join(_QUICK_CHANNELS)}",
+    "also alpha = 1 and 1/1000",
+    only_sufficient=True,
+)
+def tails_at_thresholds(thorough: bool, with_near: bool, rate_factor: fmpq) -> Iterator[Case]:
+    """The test for v is still running only if some rival is below its threshold, as in (8.7).
+
+    Each rival's chance of that is computed from (7.15), and the chances are summed. The rivals
+    within K count in (8.12), and not in (8.11).
+    """
+    alphas = [sp.Rational(1, denominator) for denominator in ((10, 1, 1000) if thorough else (10,))]
+    graphs = [lattice(1), lattice(2), lattice(3)]
+    for graph, n, K, alpha, spelling in product(graphs, (12, 40), (1, 2), alphas, _QUICK_CHANNELS):
+        candidates, C = graph.candidates(n), _constant(spelling, "C")
         rate = _constant(spelling, "I_theta") * rate_factor
-        for K in (1, 2, 4) if on_lattice else (0,):
-            union, bound = arb(0), arb(0)
-            for part in parts:
-                chosen = [(m, c) for (d, m), c in rivals.items() if (d <= K) == (part == "near")]
-                union += sum((c * _tail(spelling, m) for m, c in chosen), arb(0))
-                least = min((m for m, _ in chosen), default=0) if part == "far" else f1(graph, t)
-                bound += (len(ball(graph, K)) if part == "near" else n) * (-rate * least).exp()
-            yield at_most(union, bound, on=graph, channel=spelling, n=n, t=t, v=v, K=K)
+        near_size = len(ball(graph, K))
+        near_level, far_level = sp.log(2 * K * near_size / alpha), sp.log(2 * n**2 / alpha)
+        for v in (candidates[0], candidates[-1]):
+            near = [separation(graph, u, v) for u in candidates if 0 < graph.distance(u, v) <= K]
+            far = [separation(graph, u, v) for u in candidates if graph.distance(u, v) > K]
+            if not far:
+                continue
+            start = max(_first_time(partial(f_vu, graph, u), enclose(far_level) / C) for u in far)
+            if with_near:
+                start = max(start, _first_time(partial(f1, graph), enclose(near_level) / C))
+            for t in (start, start + 1):
+                union = sum((_tail(spelling, f_vu(graph, u, t), far_level) for u in far), arb(0))
+                bound = n * (-rate * min(f_vu(graph, u, t) for u in far)).exp()
+                if with_near:
+                    union += sum(_tail(spelling, f_vu(graph, u, t), near_level) for u in near)
+                    bound += near_size * (-rate * f1(graph, t)).exp()
+                where = {"on": graph, "channel": spelling, "n": n, "K": K, "alpha": alpha}
+                yield at_most(union, bound, v=v, t=t, **where)
 
 
 _Signals = Callable[[int], int]
@@ -288,11 +361,16 @@ def thresholds_are_met(thorough: bool, part: str, divisor: str) -> Iterator[Case
     only_sufficient=True,
 )
 def mean_stopping_time(thorough: bool, on_lattice: bool, divisor: str) -> Iterator[Case]:
+    """The mean time is at most t_n plus the sum, from t_n on, of the chance of still running.
+
+    That chance is bounded by (8.5) on a tree and by (8.12) on a lattice. The check sums those
+    bounds, with Lemma 8.1 for all but the first terms.
+    """
     for where, groups in _designs(thorough, on_lattice):
         scale, rate = (_constant(where["channel"], name) for name in (divisor, "I_theta"))
         t_n = max(_first_time(signals, level / scale) for _, level, signals in groups.values())
         geometric, series = 1 / (1 - (-rate).exp()), arb(0)
         for size, _, signals in groups.values():
             *first, last = (size * (-rate * signals(t_n + s)).exp() for s in range(6))
-            series += sum(first, last * geometric)  # Lemma 8.1 bounds the rest.
+            series += sum(first, last * geometric)
         yield at_most(series, geometric, t_n=t_n, **where)
