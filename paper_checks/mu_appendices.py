@@ -11,6 +11,7 @@ _PATH = (
     r"The first $i - 1$ vertices of a fixed path from the source were infected at steps "
     r"$j_1 < \cdots < j_{i-1}$, with $j_0 = 1$. Its next vertex is $w$, and $B_l$ is as in (5)."
 )
+_MARTINGALE = "the martingale convergence theorem, for the almost sure convergence"
 _URN = (
     "An urn starts with $b_1$ and $b_2$ balls of two colours, and each draw adds $m$ balls of the "
     "colour drawn. All three numbers are positive."
@@ -61,9 +62,15 @@ ENTRIES = [
         "mu-eq-24",
         "(24)",
         r"The double series of $\frac{k-1}{k!} s(k-1, l) u^l z^k$ may be summed in either order, "
-        r"because of the majorant $\sum_{k,l} \frac{k}{k!} |s(k-1, l)| u^l z^k = z (1 - z)^{-u}$.",
+        "because of the majorant "
+        r"$\sum_{k,l} \frac{k}{k!} |s(k-1, l) u^l z^k| = |z| (1 - |z|)^{-|u|}$.",
         "$|z| < 1$, $u$ is real and $s(-1, l) = 0$. The check is of the majorant's closed form.",
-        Computed(limits.majorant, {"sign": -1}, {"sign": 1}),
+        Computed(
+            limits.majorant,
+            {"sign": -1},
+            {"sign": 1},
+            rests_on="the rearrangement of an absolutely convergent series",
+        ),
         "verified",
     ),
     Entry(
@@ -117,10 +124,10 @@ ENTRIES = [
     Entry(
         "mu-eq-25",
         "(25)",
-        r"Term by term: the chance that a fixed vertex at distance $d$ is both the $k$-th infected "
-        r"and the estimate tends to $\frac{\sigma_{k,d}}{2^k (k + 1)}$. The sum of these is (15).",
-        r"$\delta = 3$ and $k > d \geq 1$, with $k$ fixed. For $k > n$ the paper's finite term is "
-        "$0/0$, which we read as 0." + CUBIC_TERMS,
+        "Each term of (25): the chance that a fixed vertex at distance $d$ is both the $k$-th "
+        r"infected and the estimate tends to $\frac{\sigma_{k,d}}{2^k (k + 1)}$.",
+        r"$\delta = 3$ and $k > d \geq 1$, with $k$ fixed. The whole sum is (15), which has its "
+        "own entry." + CUBIC_TERMS,
         Computed(limits.cubic_terms, {"offset": 1}, {"offset": 2}),
         "supported",
     ),
@@ -130,7 +137,9 @@ ENTRIES = [
         "The first colour's share of the balls converges almost surely, and the limit has the beta "
         "law with parameters $b_1/m$ and $b_2/m$.",
         _URN,
-        Computed(limits.urn_limit, {"count_balls": True, "extra": 0}, {"extra": 1}),
+        Computed(
+            limits.urn_limit, {"count_balls": True, "extra": 0}, {"extra": 1}, rests_on=_MARTINGALE
+        ),
         "supported",
     ),
     Entry(
@@ -138,7 +147,9 @@ ENTRIES = [
         "Corollary 2",
         "The first colour's share of the draws has the same almost sure limit as in Theorem 4.",
         _URN,
-        Computed(limits.urn_limit, {"count_balls": False, "extra": 0}, {"extra": 1}),
+        Computed(
+            limits.urn_limit, {"count_balls": False, "extra": 0}, {"extra": 1}, rests_on=_MARTINGALE
+        ),
         "supported",
     ),
     _branch_limit(26, "X_1 < n/2", _AWAY, to_source=False, strict=True),

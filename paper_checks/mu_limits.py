@@ -13,10 +13,12 @@ from . import mu_model as model
 from . import mu_printed as printed
 from .cases import Sides, all_at_most, all_equal, closing_in, listed, precise
 from .mu_finite import union_bound
-from .verdict import Verdict, weakest
+from .verdict import Verdict, together, weakest
 
 _TERMS = 160
 _DEPTH = 8
+
+LIMIT_LAW = "our own derivation of the limiting distance law, in docs/methods.md"
 
 
 def _degrees(thorough: bool) -> tuple[int, ...]:
@@ -29,6 +31,7 @@ def _limit(degree: int) -> list[arb]:
 
 @precise
 def correct_detection(thorough: bool, less: int) -> Verdict:
+    """The formula is compared with our own series for the limit, which uses no beta function."""
     last = 200 if thorough else 40
     cases = (
         ({"degree": k}, model.enclosed_law(k, None, 0)[0], printed.correct_detection(k, less=less))
@@ -62,7 +65,10 @@ def large_degree(thorough: bool, logarithm_of: fmpq) -> Verdict:
 
 @precise
 def cubic_limit(thorough: bool, constant: fmpq, cumulative: bool = False) -> Verdict:
-    """Both sides are polynomials in log 2. The positive series is a second route."""
+    """The formula is compared with our own limit law, which follows the sizes of subtrees.
+
+    Both are polynomials in log 2. Our series of positive terms gives a second comparison.
+    """
     last = 60 if thorough else 25
     tails, law = urns.cubic_tails(last + 1), model.enclosed_law(3, None, _DEPTH)
 
@@ -88,6 +94,7 @@ def cubic_limit(thorough: bool, constant: fmpq, cumulative: bool = False) -> Ver
 
 @precise
 def truncation_error(thorough: bool, power: int, cumulative: bool = False) -> Verdict:
+    """The partial sums are compared with our own limit law, which does not use the series (20)."""
     degrees, last = _degrees(thorough), 100 if thorough else 60
 
     def cases() -> Iterator[Sides]:
@@ -107,8 +114,13 @@ def truncation_error(thorough: bool, power: int, cumulative: bool = False) -> Ve
 
 
 @precise
-def degree_6_caption(thorough: bool, thousandths: int) -> Verdict:
-    total = sum(printed.g(6, l, 40) for l in range(4))
+def caption(thorough: bool, degree: int, thousandths: int) -> Verdict:
+    """The sum in the caption of Figure 1, from the paper's own f at degree 3 and g otherwise."""
+    if degree == 3:
+        terms = (printed.f(l, arb.const_log2(), constant=fmpq(1, 4)) for l in (1, 2, 3))
+        total = sum(terms, printed.correct_detection(3))
+    else:
+        total = sum(printed.g(degree, l, 40) for l in range(4))
     case = ({"sum": f"{float(total):.6f}"}, abs(total - fmpq(thousandths, 1000)), fmpq(1, 2000))
     found = all_at_most([case], f"the sum is {float(total):.6f}")
     # This one case is the whole claim.
@@ -116,6 +128,8 @@ def degree_6_caption(thorough: bool, thousandths: int) -> Verdict:
 
 
 def cubic_series(thorough: bool, offset: int) -> Verdict:
+    """The series is summed with a bound on its remainder, and compared with our own limit law."""
+
     def claimed(d: int) -> arb:
         total = sum(printed.cubic_term(d, k, offset=offset) for k in range(d + 1, _TERMS + 1))
         # The unsigned Stirling numbers of row k sum to k!, so term k is at most 2^-k.
@@ -180,6 +194,7 @@ def _series(degree: int, d: int, less: int) -> arb:
 
 
 def general_series(thorough: bool, less: int) -> Verdict:
+    """The series (20), with a bound on its remainder, is compared with our own limit law."""
     degrees = _degrees(thorough)
     cases = (
         ({"degree": degree, "d": d}, _limit(degree)[d], _series(degree, d, less))
@@ -216,7 +231,22 @@ def beta_bound(thorough: bool, factor: fmpq) -> Verdict:
     return all_at_most(cases, f"degree {listed(degrees)}; l up to {_TERMS}")
 
 
+def tail_sum(thorough: bool, epsilon: str) -> Verdict:
+    """The terms are the differences of `epsilon`, and it tends to 0, so their sum telescopes."""
+    from .verifier import verify
+
+    this, following = epsilon.format(m="m"), epsilon.format(m="(m + 1)")
+    return together(
+        verify(f"{this} - {following} = 4*(m + 1)*(m + 2)*2^(-m)"),
+        verify(f"{this} = o(1)", as_="m"),
+    )
+
+
 def urn_limit(thorough: bool, count_balls: bool, extra: int) -> Verdict:
+    """The first colour's share of the balls is a bounded martingale, so it converges almost surely.
+
+    Its share of the draws differs from that by O(1/n). The check is of the law of the limit.
+    """
     settings = ((1, 1, 1), (1, 2, 1), (1, 3, 2), (7, 4, 3))
 
     def cases(n: int) -> Iterator[Sides]:
@@ -244,6 +274,10 @@ def _log_powers(sign: int, last: int) -> list[fmpq_poly]:
 
 
 def majorant(thorough: bool, sign: int) -> Verdict:
+    """The majorant's closed form is finite, so the series converges absolutely.
+
+    It may then be summed in either order. The check compares the closed form's coefficients.
+    """
     last = 80 if thorough else 35
     powers = _log_powers(sign, last)
     cases = (

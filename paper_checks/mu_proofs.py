@@ -7,7 +7,7 @@ from flint import fmpq
 from . import mu_finite as finite
 from . import mu_limits as limits
 from . import mu_printed as printed
-from .entry import Computed, Entry, Typed
+from .entry import Computed, Entry
 
 MARKED = (
     r"$\delta \geq 3$. $v$ is a fixed vertex at distance $d \geq 1$ from the source, and $V_k$ is "
@@ -176,7 +176,7 @@ ENTRIES = [
         r"$D_n(d)$ tends to "
         r"$3 \cdot 2^{d-1} \sum_{k=d+1}^{\infty} \frac{\sigma_{k,d}}{2^k (k + 1)}$.",
         r"$\delta = 3$ and $d \geq 1$." + CUBIC_TERMS,
-        Computed(limits.cubic_series, {"offset": 1}, {"offset": 2}),
+        Computed(limits.cubic_series, {"offset": 1}, {"offset": 2}, rests_on=limits.LIMIT_LAW),
         "verified",
     ),
     Entry(
@@ -224,7 +224,7 @@ ENTRIES = [
         r"$D_n(d)$ tends to $\delta (\delta - 1)^{d-1} \sum_{k=d+1}^{\infty} p_1(\delta, d, k) "
         r"(I_{1/2}(k - 1 + a, 1 + a) - (\delta - 1) I_{1/2}(k + a, a))$.",
         r"$\delta \geq 3$ and $d \geq 1$. $p_1$ is as in (7)." + SHAPE,
-        Computed(limits.general_series, {"less": 1}, {"less": 2}),
+        Computed(limits.general_series, {"less": 1}, {"less": 2}, rests_on=limits.LIMIT_LAW),
         "verified",
     ),
     Entry(
@@ -238,14 +238,14 @@ ENTRIES = [
     Entry(
         "mu-theorem-3-tail-sum",
         "Proof of Theorem 3, tail sum",
-        r"$\epsilon_m - \epsilon_{m+1}$ is the term $4 e^2 l (l + 1) 2^{1-l}$ at $l = m + 1$. "
-        r"So the terms with $l > m$ sum to $\epsilon_m$.",
-        r"$m \geq 0$, and $\epsilon_m$ is as in Theorem 3. The check divides by $e^2$.",
-        Typed(
-            "(8 + 5*m + m^2)*2^(3 - m) - (8 + 5*(m + 1) + (m + 1)^2)*2^(2 - m)"
-            " = 4*(m + 1)*(m + 2)*2^(-m)",
-            "(7 + 5*m + m^2)*2^(3 - m) - (7 + 5*(m + 1) + (m + 1)^2)*2^(2 - m)"
-            " = 4*(m + 1)*(m + 2)*2^(-m)",
+        r"The terms $4 e^2 l (l + 1) 2^{1-l}$ with $l > m$ sum to $\epsilon_m$.",
+        r"$m \geq 0$, and $\epsilon_m$ is as in Theorem 3. The check divides by $e^2$, and proves "
+        r"that $\epsilon_m - \epsilon_{m+1}$ is the term at $l = m + 1$ and that $\epsilon_m$ "
+        "tends to 0.",
+        Computed(
+            limits.tail_sum,
+            {"epsilon": "(8 + 5*{m} + {m}^2)*2^(3 - {m})"},
+            {"epsilon": "(7 + 5*{m} + {m}^2)*2^(3 - {m})"},
         ),
         "proved",
     ),

@@ -13,7 +13,7 @@ ENTRIES = [
         r"$\delta I_{1/2}(a, 1 + a) - (\delta - 1)$. This is the paper's (1).",
         r"Degree $\delta \geq 3$ and $a = 1/(\delta - 2)$. $I_x$ is the regularised incomplete "
         "beta function. The estimate maximises the likelihood, with ties broken at random.",
-        Computed(limits.correct_detection, {"less": 1}, {"less": 2}),
+        Computed(limits.correct_detection, {"less": 1}, {"less": 2}, rests_on=limits.LIMIT_LAW),
         "verified",
     ),
     Entry(
@@ -40,7 +40,12 @@ ENTRIES = [
         r"$c_l = (-1)^l (\frac{(\ln 2)^l}{l!} - 2 + \sum_{m=0}^{l} \frac{(\ln 2)^m}{m!})$.",
         r"$\delta = 3$ and $d \geq 1$. The formula does not extend to $d = 0$, where the paper "
         "uses Theorem 1.",
-        Computed(limits.cubic_limit, {"constant": fmpq(1, 4)}, {"constant": fmpq(1, 5)}),
+        Computed(
+            limits.cubic_limit,
+            {"constant": fmpq(1, 4)},
+            {"constant": fmpq(1, 5)},
+            rests_on=limits.LIMIT_LAW,
+        ),
         "verified",
     ),
     Entry(
@@ -50,7 +55,7 @@ ENTRIES = [
         r"by between 0 and $\epsilon_m = e^2 (8 + 5m + m^2) 2^{3-m}$.",
         r"$\delta \geq 3$, $d \geq 1$ and $m \geq d + 1$.",
         # The bound is loose by a factor of over 1000, so a small change would still be true.
-        Computed(limits.truncation_error, {"power": 3}, {"power": -10}),
+        Computed(limits.truncation_error, {"power": 3}, {"power": -10}, rests_on=limits.LIMIT_LAW),
         "verified",
     ),
     Entry(
@@ -62,6 +67,7 @@ ENTRIES = [
             limits.cubic_limit,
             {"constant": fmpq(1, 4), "cumulative": True},
             {"constant": fmpq(1, 5)},
+            rests_on=limits.LIMIT_LAW,
         ),
         "verified",
     ),
@@ -72,15 +78,20 @@ ENTRIES = [
         r"$\sum_{l=0}^{d} g(\delta, l, m)$ by between 0 and $d \epsilon_m$.",
         r"$\delta \geq 3$, $d \geq 0$ and $m \geq d + 1$. $g(\delta, 0, m)$ is the limit in "
         "Theorem 1.",
-        Computed(limits.truncation_error, {"power": 3, "cumulative": True}, {"power": -10}),
+        Computed(
+            limits.truncation_error,
+            {"power": 3, "cumulative": True},
+            {"power": -10},
+            rests_on=limits.LIMIT_LAW,
+        ),
         "verified",
     ),
     Entry(
         "mu-figure-1-cubic",
         "Figure 1, degree 3",
-        r"The limiting chance of a distance of at most 3, $\sum_{l=0}^{3} f(l)$, rounds to 0.968.",
-        r"$\delta = 3$.",
-        Typed("0.9675 < distance_cdf(3, 3) < 0.9685", "0.9685 < distance_cdf(3, 3) < 0.9695"),
+        r"$\sum_{l=0}^{3} f(l)$ rounds to 0.968.",
+        "$f$ is as in Corollary 1.",
+        Computed(limits.caption, {"degree": 3, "thousandths": 968}, {"thousandths": 969}),
         "proved",
     ),
     Entry(
@@ -88,7 +99,7 @@ ENTRIES = [
         "Figure 1, degree 6",
         r"$\sum_{l=0}^{3} g(6, l, 40)$ rounds to 0.985.",
         "$g$ is as in Corollary 1.",
-        Computed(limits.degree_6_caption, {"thousandths": 985}, {"thousandths": 986}),
+        Computed(limits.caption, {"degree": 6, "thousandths": 985}, {"thousandths": 986}),
         "proved",
     ),
     Entry(
@@ -106,14 +117,14 @@ ENTRIES = [
         "mu-figure-2",
         "Figure 2",
         "At other degrees too, the estimate is very likely to be within distance 3 of the source.",
-        r"The paper gives no number. We take a limiting chance above 0.96, for "
-        r"$3 \leq \delta \leq 30$.",
+        "The paper gives no number. We read this as a limiting chance above 0.96.",
         Typed(
             "distance_cdf(k, 3) > 0.96",
             "distance_cdf(k, 3) > 0.97",
             assume="k integer, 3 <= k <= 30",
+            covers="degrees 3 to 30",
         ),
-        "proved",
+        "verified",
     ),
     Entry(
         "mu-khim-loh",
