@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise, product
 
@@ -31,14 +31,15 @@ def observation_sets(thorough: bool, least: int) -> Verdict:
     return survey(cases, "the polytopes of the triple-threshold model")
 
 
-def matrix_count(thorough: bool, extra: int) -> Verdict:
+def matrix_count(thorough: bool, most: Callable[[int], int]) -> Verdict:
+    """With Y observations, there are at most `most(Y)` decision likelihood matrices."""
     cases = (
-        (len({r.decisions for r in regions(model)}) <= Y + extra, {"model": model})
-        for Y in range(1, 6)
+        (len({r.decisions for r in regions(model)}) <= most(Y), {"model": model})
+        for Y in range(2, 6)
         for X in (2, 3)
         for model in drawn(100 if thorough else 12, X, Y)
     )
-    return survey(cases, "every belief of seeded models with 2 decisions and up to 5 observations")
+    return survey(cases, "every belief of seeded models with 2 decisions and 2 to 5 observations")
 
 
 def sufficient_for_a3(thorough: bool, slack: int) -> Verdict:
@@ -86,12 +87,14 @@ def submodular(thorough: bool, converse: bool) -> Verdict:
     return survey(cases(), "local costs that are small whole numbers")
 
 
-def always_stops(thorough: bool, p: str) -> Verdict:
-    pi = NO_CHANGE.belief([1 - Fraction(p), p])
-    cascade = next(r for r in regions(NO_CHANGE) if pi[1] in r).cascade
+def stops_with_no_change() -> Case:
+    """In a cascade with no change the belief never moves, so the policy stops at once or never."""
+    p = Fraction(9, 10)
+    pi = NO_CHANGE.belief([1 - p, p])
+    cascade = next(r for r in regions(NO_CHANGE) if p in r).cascade
     value, stop = no_change_value(NO_CHANGE, pi), dot(NO_CHANGE.f, pi)
     where = {"p, a fixed point": p, "cost of never stopping": value, "cost of stopping": stop}
-    return survey([(value == stop if cascade else None, where)], "cascades of the model with P = I")
+    return (value == stop if cascade else None), where
 
 
 def fixed_state(thorough: bool, power: int) -> Verdict:

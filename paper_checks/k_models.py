@@ -4,12 +4,13 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ..theory.social_examples import THREE_THRESHOLDS
+from ..theory.social_examples import THREE_STATES, THREE_THRESHOLDS
 from ..theory.social_model import SocialModel, Vector
 
 SINGLE = THREE_THRESHOLDS.changed(f=2, d=1.8, rho=0.8)
 NO_CHANGE = SINGLE.changed(P=[[1, 0], [0, 1]])
 FIVE = NO_CHANGE.changed(B=[[0.65, 0.35], [0.35, 0.65]], c=[[0, 1], [0.4, 0]], f=1.9, d=1, rho=0.9)
+SWITCHING = THREE_STATES.changed(c=[[0, 500], [1, 0]])
 SENSING = THREE_THRESHOLDS.changed(
     B=None,
     modes=[[[0.92, 0.08], [0.08, 0.92]], [[0.8, 0.2], [0.2, 0.8]]],

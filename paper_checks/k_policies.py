@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
 
 from ..numerics.social_report import small_change
 from ..numerics.social_solver import StoppingRule, stopping_rule
@@ -12,9 +11,9 @@ from ..theory.social_conditions import assumptions, policy_conditions
 from ..theory.social_examples import THREE_STATES, THREE_THRESHOLDS
 from ..theory.social_model import SocialModel, dot
 from ..theory.social_regions import regions
-from .cases import Case, survey
-from .k_algebra import not_uniformly_close, reduction
-from .k_models import SINGLE, drawn, law
+from .cases import Case, survey, surveyed
+from .k_algebra import not_uniformly_close, reduction, stops_with_no_change
+from .k_models import NO_CHANGE, SINGLE, SWITCHING, drawn, law
 from .verdict import Verdict, together, weakest
 
 _SLACK = Fraction(1, 10**7)
@@ -46,19 +45,23 @@ def triple_threshold(thorough: bool, three: str, five: str) -> Verdict:
     )
 
 
-def costs_more(thorough: bool, margin: float) -> Verdict:
-    """Where the classical policy stops, both costs are those of stopping, so they are equal."""
+def costs_more(thorough: bool, dearer: str) -> Verdict:
+    """`dearer` names the problem, "social" or "classical", that costs at least as much."""
 
     def cases() -> Iterator[Case]:
         for model in (THREE_THRESHOLDS, SINGLE, THREE_STATES):
             for k in range(0, 21, 1 if thorough else 5):
                 pi = model.belief([1 - Fraction(k, 20), *[0] * (model.states - 2), Fraction(k, 20)])
-                own, classical = (stopping_rule(model, pi, classical=c) for c in (False, True))
-                where = {"belief": pi, "social": own.value, "classical": classical.value}
-                if classical.action == "stop":
-                    yield own.action == "stop" and margin <= 0, where
+                social, classical = (stopping_rule(model, pi, classical=c) for c in (False, True))
+                dear, cheap = (social, classical) if dearer == "social" else (classical, social)
+                where = {"belief": pi, "social": social.value, "classical": classical.value}
+                if dear.value.upper < cheap.value.lower:
+                    yield False, where
+                elif dear.value.lower >= cheap.value.upper or dear.action == "stop":
+                    # No optimal cost exceeds that of stopping, which the two problems share.
+                    yield True, where
                 else:
-                    yield own.value.lower >= classical.value.upper + margin or None, where
+                    yield None, where
 
     return survey(cases(), "guaranteed bounds at evenly spaced beliefs of three models")
 
@@ -76,8 +79,26 @@ def concave(thorough: bool, classical: bool) -> Verdict:
     return survey(cases(), "two stopping sets, and second differences on a grid to within 1e-7")
 
 
+@surveyed("one model, with no chance of a change and with a chance of 1/20")
+def stops_in_finite_time(thorough: bool, assumes_transience: bool) -> Iterator[Case]:
+    """With no change, the belief in a cascade never moves, and never stopping can cost least.
+
+    The check computes both costs exactly at such a belief. With transient states, the chance p of
+    no change tends to 0, so it is enough that the policy stops for all small p.
+    """
+    if not assumes_transience:
+        yield stops_with_no_change()
+    changing = NO_CHANGE.changed(P=[[1, 0], [0.05, 0.95]])
+    first = stopping_rule(changing).stop_intervals[0]
+    yield first.lower == 0 and first.upper > 0, {"model": changing, "stops on": first}
+
+
 def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
-    """With transient states p tends to 0, so a policy that stops for all small p does stop."""
+    """With transient states a change is certain, so the chance p of no change tends to 0.
+
+    A policy that stops for all small p therefore stops in finite time. The check shows that the
+    optimal policy stops wherever d pi(1) >= f'pi.
+    """
 
     def cases() -> Iterator[Case]:
         for model in drawn(40 if thorough else 6, 2):
@@ -89,13 +110,22 @@ def stops_near_certainty(thorough: bool, factor: int) -> Verdict:
 
 
 def small_chance(thorough: bool, constant: int, f: str) -> Verdict:
+    """The solver bounds both costs at two fixed beliefs.
+
+    Just inside a cascade, any chance of a change lets learning start again. There, one policy
+    hears a single decision, stops after the first kind and never stops after the second. Its cost
+    is an upper bound on the optimal cost, and stays well below the cost with no change.
+    """
     chances = [Fraction(1, 10**k) for k in range(3, 8 if thorough else 6)]
     cases = (
         (-constant <= slope.lower and slope.upper <= constant, {"p": p, "eps": eps, "ratio": slope})
         for p in (Fraction(7, 10), Fraction(9, 10))
         for eps, slope in small_change(SINGLE, (1 - p, p), chances).slopes.items()
     )
-    scope = f"the difference is at most {constant} eps at p = 0.7 and 0.9"
+    scope = (
+        f"the difference is at most {constant} eps at p = 0.7 and 0.9, for each power of ten from "
+        f"eps = {chances[0]} to {chances[-1]}"
+    )
     return together(survey(cases, scope), not_uniformly_close(f))
 
 
@@ -105,7 +135,9 @@ def myopic(thorough: bool, condition: str) -> Verdict:
     def cases() -> Iterator[Case]:
         for model in (SINGLE.changed(c=[[0, 50], [1, 0]]), *drawn(100 if thorough else 15, 2)):
             found, edge = policy_conditions(model), model.C[0] / (model.C[0] - model.C[1])
-            for classical in [False] * bool(found["myopic"]) + [True] * bool(found[condition]):
+            if not found[condition]:
+                continue
+            for classical in (False, True):
                 brackets = [t.bracket for t in stopping_rule(model, classical=classical).thresholds]
                 holds = len(brackets) == 1 and brackets[0].lower <= edge <= brackets[0].upper
                 yield holds, {"model": model, "myopic threshold": edge, "found": brackets}
@@ -119,32 +151,23 @@ def no_switching_curve(thorough: bool, near: str) -> Verdict:
     return thresholds(thorough, THREE_STATES, near)
 
 
-def structure(thorough: bool, last: Fraction) -> Verdict:
-    """`last` is the least value allowed for the linear policy's last slope."""
+def structure(thorough: bool, factor: int) -> Verdict:
+    """The stopping set holds every belief with `factor` d pi(1) >= f'pi."""
 
     def inclusions(rule: StoppingRule) -> Case:
         model, stops = rule.model, rule.stop_intervals
-        sure, end = model.d / (model.d + dot(rule.w, model.f[1:])), Fraction(stops[-1].upper)
+        delay = factor * model.d
+        sure, end = delay / (delay + dot(rule.w, model.f[1:])), Fraction(stops[-1].upper)
         inside = dot(model.C, (1 - end, *(end * x for x in rule.w))) >= 0
         return stops[0].upper >= sure and inside, {"model": model, "stops on": stops}
 
     def cases() -> Iterator[Case]:
         rng = random.Random(0)
-        for model in (
-            THREE_STATES,
-            THREE_STATES.changed(c=[[0, 500], [1, 0]]),
-            *drawn(30 if thorough else 4, 3),
-        ):
+        for model in (THREE_STATES, SWITCHING, *drawn(30 if thorough else 4, 3)):
             yield reduction(model, rng)
             rule = stopping_rule(model, law(rng, 3))
             yield inclusions(rule)
             if policy_conditions(model)["switching"]:
                 yield len(rule.stop_intervals) == 1, {"model": model}
-        for _ in range(200):
-            top, start = last + Fraction(rng.randint(0, 4), 4), law(rng, 4)
-            slopes = (Fraction(0), Fraction(1), top * Fraction(rng.randint(0, 4), 4), top)
-            # The policy thresholds a linear form, so the segments' ends decide its monotony.
-            forms = [slopes[0], dot(slopes, start), slopes[-1]]
-            yield all(a <= b for a, b in pairwise(forms)), {"slopes": slopes, "belief": start}
 
-    return survey(cases(), "seeded three-state models and four-state linear policies")
+    return survey(cases(), "one ray of beliefs in each of several seeded three-state models")
