@@ -1,7 +1,7 @@
 """`bounds`: brackets on the optimal Bayes and minimax values of Sridhar and Poor, at any n."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
@@ -27,6 +27,7 @@ MIN_STRENGTH, MAX_STRENGTH = 1e-15, 1e15
 _BITS = 192
 _DIGITS = 7
 _UNLUCKY = "0.05"
+_LIMIT_ARGUMENT = "the limit under polynomial growth, in docs/bounds.md"
 _LABELS = {
     "bayes": "Bayes value, the least mean of T + error",
     "minimax": "minimax value, the least worst-case mean T",
@@ -97,6 +98,11 @@ class Bounds(Result):
     notes: tuple[str, ...]
     evidence: Evidence
 
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The written arguments, which no program checks, behind the `supported` results."""
+        return () if self.limit is None else (_LIMIT_ARGUMENT,)
+
     def tables(self) -> list[Table]:
         return [*self.bracket_tables(), *self._comparisons()]
 
@@ -133,8 +139,10 @@ class Bounds(Result):
                 power = f"(log n)^(1/{self.topology.f.lead.degree})"
                 notes.append(
                     f"As n grows, the Bayes value over {power} tends to {self.limit} "
-                    f"({self.limit.evidence}). So does the minimax value, unless there are twins."
+                    f"({self.limit.evidence}). So does the minimax value, unless there are twins, "
+                    "whose balls are eventually equal."
                 )
+                notes.append(f"That limit rests on a written argument: {_LIMIT_ARGUMENT}.")
             tables.append(Table("Predictions", ("term", "known", "value", "what"), rows, notes))
         if self.paper:
             rows = [
@@ -151,6 +159,8 @@ class Bounds(Result):
             **{key: value for key, value in vars(self).items() if key != "size"},
             "n": self.size.label,
             "log_n": certify(self.size.log),
+            "limit_evidence": None if self.limit is None else self.limit.evidence,
+            "rests_on": self.rests_on,
             "predictions": {p.key: p.data(self.size) for p in self.predictions},
         }
 
@@ -204,7 +214,7 @@ def bounds(
     return Bounds(
         *(graph, law, size, level, bayes, minimax, planning, tuple(paper)),
         predictions=tuple(p for p in predicted if p.key not in ("early", "late")),
-        limit=certify(limiting_constant(graph, law), _DIGITS) if sharp else None,
+        limit=_limit(graph, law) if sharp else None,
         notes=tuple(notes),
         evidence=Evidence.VERIFIED if certified else Evidence.UNDECIDED,
     )
@@ -222,6 +232,12 @@ def bayes_bracket(graph: Topology, channel: Channel, size: Size, rough: bool = F
     with working_precision(_BITS):
         problem = Problem(graph, channel, size, rough)
         return Bracket.of(Converse(problem).bayes(), bayes_upper(problem))
+
+
+def _limit(graph: Topology, channel: Channel) -> Value:
+    """The constant's digits are certified, but that the values tend to it is only argued."""
+    constant = certify(limiting_constant(graph, channel), _DIGITS)
+    return replace(constant, evidence=Evidence.SUPPORTED) if constant.certified else constant
 
 
 def _check_hypotheses(graph: Topology) -> None:

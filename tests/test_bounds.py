@@ -253,6 +253,15 @@ def test_one_graph_under_two_names_has_one_bracket():
     assert abs(ours.bayes.upper - theirs.bayes.upper) < 0.01
 
 
+def test_the_limit_names_the_written_argument_that_it_rests_on():
+    lattice, tree = (bounds(on, "gaussian:0,1", 1000) for on in ("lattice:2", "tree:3"))
+    data = json.loads(lattice.to_json())
+    (argument,) = data["rests_on"]
+    assert lattice.limit.evidence == data["limit_evidence"] == "supported"
+    assert "docs/bounds.md" in argument and argument in " ".join(str(lattice).split())
+    assert json.loads(tree.to_json())["rests_on"] == []
+
+
 @pytest.mark.slow
 def test_twins_leave_the_minimax_value_without_an_upper_bound():
     result = bounds("lattice:2 strong complete:2", "gaussian:0,1", "1e100")
