@@ -27,7 +27,7 @@ from .sp_main_values import (
     topology,
     whole_above,
 )
-from .verdict import Verdict
+from .verdict import Verdict, weakest
 
 TWINS = "lattice:1 strong complete:2"
 
@@ -72,13 +72,17 @@ def heavy_tailed_channel(thorough: bool, value: str, limit: str) -> Verdict:
 
 
 def _twin(graph: Any, v: Any) -> Any:
-    """A vertex with the same ball of radius 1, and so of every larger radius."""
+    """A twin of v, if a neighbour is one from radius 1 on. Twins' balls are eventually equal."""
     own = ball(graph.neighbors, v, 1)
     return next((u for u in graph.neighbors(v) if ball(graph.neighbors, u, 1) == own), None)
 
 
 def twins_are_infeasible(thorough: bool, alpha: str) -> Verdict:
-    """Only two signals, at time 0, tell twins apart. Any answer misses one twin by at least 1."""
+    """On this graph only two signals, at time 0, tell twins apart.
+
+    Any answer misses one twin by at least 1. So from one of them the mean error is at least the
+    error of the best test between the two laws of those signals.
+    """
     graph = topology(TWINS)
     shared = sum(min(Q1[a] * Q0[b], Q0[a] * Q1[b]) for a, b in product(Q0, repeat=2))
     error = Fraction(shared, 2 * 20**2)
@@ -89,8 +93,13 @@ def twins_are_infeasible(thorough: bool, alpha: str) -> Verdict:
     return Verdict(Evidence.REFUTED, reason, witness)
 
 
-def level_msprt_never_stops(thorough: bool, on: str) -> Verdict:
+def level_msprt_never_stops(thorough: bool, with_twins: bool) -> Verdict:
     """If no candidate is tested at time 0, each ties with its twin for ever."""
+    graphs = ["lattice:1", "lattice:2", "tree:3"] + ([TWINS] if with_twins else [])
+    return weakest(*map(_ties_for_ever, graphs))
+
+
+def _ties_for_ever(on: str) -> Verdict:
     from ..numerics import bounds
 
     graph, alpha = topology(on), 3
@@ -115,7 +124,7 @@ def level_msprt_never_stops(thorough: bool, on: str) -> Verdict:
     return Verdict(Evidence.REFUTED, reason, witness)
 
 
-def _tree_and_ray(v: Any) -> list[Any]:
+def tree_and_ray(v: Any) -> list[Any]:
     """The ray's vertices are 1, 2, ..., and it hangs from the centre of tree:3."""
     if isinstance(v, int):
         return [v - 1 or (), v + 1]
@@ -132,7 +141,7 @@ def tree_with_ray(thorough: bool, order: str) -> Verdict:
     """
     depth = 5 if thorough else 3
     for s in range(depth + 1):
-        balls = {v: ball(_tree_and_ray, v, s) for v in ball(_tree_and_ray, (), depth)}
+        balls = {v: ball(tree_and_ray, v, s) for v in ball(tree_and_ray, (), depth)}
         for u, v in combinations(balls, 2):
             on_ray = isinstance(u, int) and isinstance(v, int)
             if len(balls[u] ^ balls[v]) < (1 if on_ray else 2**s):
@@ -194,13 +203,16 @@ def decay_on_a_short_line(thorough: bool, signals: str, decay: str) -> Verdict:
 
 
 def time_cost_sides(thorough: bool, cost: str) -> Verdict:
-    """Whether the two sides of Remark 5.4 stay within a constant factor on Z."""
+    """On Z, f(t) = (t + 1)^2, so F(a log n) is within 1 of sqrt(a log n).
+
+    The limit of the ratio of the remark's two bounds follows from that.
+    """
     law, x, h = channel(GAUSSIAN), sp.Symbol("x", positive=True), parse(cost)
 
     def at(t: Any) -> Any:
         return h.xreplace(dict.fromkeys(h.free_symbols, t))
 
-    # f(t) = (t + 1)^2, so with log n = x^2, F(a log n) lies between sqrt(a) x - 1 and sqrt(a) x.
+    # With log n = x^2, F(a log n) lies between sqrt(a) x - 1 and sqrt(a) x.
     early, late = (sp.sqrt(sp.simplify(a)) * x for a in (law.a1_prime, law.a2))
     least = sp.limit(at(late - 1) / at(early), x, sp.oo)
     most = sp.limit(at(late) / at(early - 1), x, sp.oo)
@@ -250,5 +262,8 @@ def noise_multiplies_time(thorough: bool, factor: str) -> Verdict:
     if not worst < evaluate(factor):
         return Verdict(Evidence.UNDECIDED, "our bounds allow that factor", table=[header, *rows])
     witness = {"on": "tree:3", "ratio of mean times at most": rounded_up(worst, 3)}
-    reason = "the ratio is smaller for every n from 100 to 16,383 and every alpha from 1e-10 to 1"
+    reason = (
+        "in our model the ratio is smaller for every n from 100 to 16,383 and every alpha from "
+        "1e-10 to 1"
+    )
     return Verdict(Evidence.REFUTED, reason, witness, [header, *rows])

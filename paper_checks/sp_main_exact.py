@@ -1,10 +1,9 @@
 """Statements of Sridhar and Poor that small cases decide in exact arithmetic."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import partial
 from itertools import combinations, permutations, product
 from math import prod
 from typing import Any
@@ -12,22 +11,15 @@ from typing import Any
 import sympy as sp
 
 from ..theory import Evidence, parse
-from .sp_main_values import topology
+from .cases import Case, surveyed
+from .sp_main_values import channel, topology
 from .verdict import Verdict
-
-Distances = tuple[tuple[int, ...], ...]
-Edges = Sequence[tuple[int, int]]
 
 # The testing channel with p = 1/2 and eps = 1/10, in twentieths. A signal y has L = 9^y.
 Q0 = {-1: 9, 0: 10, 1: 1}
 Q1 = {-1: 1, 0: 10, 1: 9}
 
-_REGULAR = ("tree:3", "tree:5", "lattice:1", "lattice:2", "lattice:3")
-_SMALL = {
-    "path of 3": ((0, 1), (1, 2)),
-    "path of 4": ((0, 1), (1, 2), (2, 3)),
-    "star of 4": ((0, 1), (0, 2), (0, 3)),
-}
+REGULAR = ("tree:3", "tree:5", "lattice:1", "lattice:2", "lattice:3")
 
 
 def ball(neighbors: Callable[[Any], Any], v: Any, radius: int) -> set[Any]:
@@ -37,40 +29,83 @@ def ball(neighbors: Callable[[Any], Any], v: Any, radius: int) -> set[Any]:
     return found
 
 
-def _rational(formula: str, **values: int) -> Fraction:
-    expr = parse(formula)
-    value = expr.xreplace({s: sp.Integer(values[s.name]) for s in expr.free_symbols})
-    return Fraction(value.p, value.q)
-
-
 def testing_laws(thorough: bool, before: Sequence[str], after: Sequence[str]) -> Verdict:
+    """Derive the laws of the results 0, 1 and "no test" from the story of the test.
+
+    They must be the stated laws, and those of the `testing` channel that the other checks use.
+    """
+    ours = channel("testing:p,e")
     # Odds range over all positive numbers just when p and eps range over (0, 1).
     odds = {name: sp.Dummy(positive=True) for name in ("p", "e")}
-    for law in (before, after):
-        masses = [
-            mass.xreplace({s: odds[s.name] / (1 + odds[s.name]) for s in mass.free_symbols})
-            for mass in map(parse, law)
-        ]
-        if sp.cancel(sum(masses) - 1) != 0 or not all(sp.factor(m).is_positive for m in masses):
-            return Verdict(Evidence.UNDECIDED, f"{', '.join(law)} is not shown to be a full law")
-    return Verdict(Evidence.PROVED, "as rational functions, the masses are positive and sum to 1")
+    chances = {name: x / (1 + x) for name, x in odds.items()}
+    p, e = chances["p"], chances["e"]
+
+    def differs(stated: sp.Expr, mass: sp.Expr) -> bool:
+        in_odds = stated.xreplace({s: chances[str(s)] for s in stated.free_symbols})
+        return sp.cancel(in_odds - mass) != 0
+
+    for state, (law, used) in enumerate(((before, ours.q0), (after, ours.q1))):
+        derived = [sp.S.Zero] * 3
+        for taken, wrong in product((True, False), repeat=2):
+            result = (1 - state if wrong else state) if taken else 2
+            derived[result] += (p if taken else 1 - p) * (e if wrong else 1 - e)
+        for formula, used_mass, mass in zip(law, used, derived, strict=True):
+            if differs(parse(formula), mass) or differs(used_mass, mass):
+                witness = {"law": f"Q{state}", "mass": formula}
+                return Verdict(Evidence.REFUTED, "the test gives another mass", witness)
+            if not sp.factor(mass).is_positive:
+                return Verdict(Evidence.UNDECIDED, f"{formula} is not shown to be positive")
+    reason = "summed over the test's four outcomes, each mass is the stated one, and is positive"
+    return Verdict(Evidence.PROVED, reason)
 
 
 def affected_signals(thorough: bool, lag: int) -> Verdict:
+    """The claimed sum of ball sizes runs up to t - `lag`."""
     last = 3 + thorough
-    for spelling in _REGULAR:
+    for spelling in REGULAR:
         graph = topology(spelling)
         for source, t in product(graph.candidates(8), range(last + 1)):
-            signals = sum(len(ball(graph.neighbors, source, s)) for s in range(t + 1 - lag))
-            if signals != graph.f(t):
-                witness = {"on": spelling, "t": t, "signals": signals, "f": graph.f(t)}
+            signals = sum(len(ball(graph.neighbors, source, s)) for s in range(t + 1))
+            claimed = sum(graph.ball(s) for s in range(t + 1 - lag))
+            if signals != claimed:
+                witness = {"on": spelling, "t": t, "signals": signals, "claimed": claimed}
                 return Verdict(Evidence.REFUTED, "a search gives another count", witness)
-    reason = f"by search from 8 sources, for t <= {last}, on {', '.join(_REGULAR)}"
+    reason = f"by search from 8 sources, for t <= {last}, on {', '.join(REGULAR)}"
     return Verdict(Evidence.VERIFIED, reason)
 
 
+@surveyed("every list of up to 4 errors, each below, at or above the level")
+def some_error_is_small(thorough: bool, extreme: Callable[[Sequence[int]], int]) -> Iterator[Case]:
+    """The lemma is about the event that the error is at most a level at some time.
+
+    That is the event which a union bound over the times covers. It is compared with the event that
+    the `extreme` of the errors is at most the level.
+    """
+    level = 1
+    for times in range(1, 5):
+        for errors in product((0, 1, 2), repeat=times):
+            at_some_time = any(error <= level for error in errors)
+            yield (extreme(errors) <= level) == at_some_time, {"errors": errors, "level": level}
+
+
+@surveyed("t <= 3, and every edge out of 4 vertices of each graph")
+def f1_on_every_edge(thorough: bool, transitive_on: str) -> Iterator[Case]:
+    """Regular trees and lattices are transitive on arcs, which are edges with a direction.
+
+    A product of vertex-transitive graphs is vertex-transitive, but may have two kinds of edge.
+    """
+    graphs = {"arcs": REGULAR, "vertices": (*REGULAR, "lattice:1 strong complete:2")}
+    for spelling, t in product(graphs[transitive_on], range(4)):
+        graph, counts = topology(spelling), set()
+        for v in graph.candidates(4):
+            for u in graph.neighbors(v):
+                around = partial(ball, graph.neighbors)
+                counts.add(sum(len(around(v, s) - around(u, s)) for s in range(t + 1)))
+        yield len(counts) == 1, {"on": spelling, "t": t, "values of f1": sorted(counts)}
+
+
 def ball_of_size(thorough: bool, size: int, root_degree: int) -> Verdict:
-    """Whether a tree with two children at every other inner vertex has this size at some depth."""
+    """The sizes are listed depth by depth. Each inner vertex but the root has two children."""
     sizes = [1]
     while sizes[-1] < size:
         sizes.append(sizes[-1] + root_degree * 2 ** (len(sizes) - 1))
@@ -80,16 +115,22 @@ def ball_of_size(thorough: bool, size: int, root_degree: int) -> Verdict:
     return Verdict(Evidence.REFUTED, f"no depth gives {size:,} vertices", witness)
 
 
-def _least_risk(graph: Any, sources: Sequence[Any], answers: Sequence[Any]) -> Fraction:
-    """The least mean error at time 0, over every outcome of the tests."""
+def _risks(graph: Any, sources: Sequence[Any], answers: Sequence[Any]) -> tuple[Fraction, Fraction]:
+    """The mean error at time 0 of the paper's estimator, and the least with these `answers`."""
     import numpy as np
+
+    def distances(targets: Sequence[Any]) -> Any:
+        return np.array([[graph.distance(v, w) for w in targets] for v in sources], np.int64)
 
     n = len(sources)
     signals = np.indices((3,) * n).reshape(n, -1).T
     before, after = (np.array(list(law.values()), np.int64)[signals] for law in (Q0, Q1))
     joint = before.prod(axis=1, keepdims=True) // before * after
-    distances = np.array([[graph.distance(v, w) for w in answers] for v in sources], np.int64)
-    return Fraction(int((joint @ distances).min(axis=1).sum()), n * 20**n)
+    # The posterior of a candidate is proportional to the likelihood ratio of its own signal.
+    chosen = (9**signals @ distances(sources)).argmin(axis=1)
+    own = (joint * distances(sources).T[chosen]).sum()
+    least = (joint @ distances(answers)).min(axis=1).sum()
+    return Fraction(int(own), n * 20**n), Fraction(int(least), n * 20**n)
 
 
 def _candidate_sets(graph: Any, largest: int) -> Iterator[list[Any]]:
@@ -100,30 +141,34 @@ def _candidate_sets(graph: Any, largest: int) -> Iterator[list[Any]]:
             yield [*sorted(inner), *extra]
 
 
-def bayes_answer_is_best(thorough: bool, graphs: Sequence[str]) -> Verdict:
-    largest = 7 + thorough
-    for spelling in graphs:
+def bayes_answer_is_best(thorough: bool, reach: int) -> Verdict:
+    """Every outcome of the tests at time 0 is listed, with the best answer to it.
+
+    The rival estimator may answer any vertex within `reach` steps of V_n.
+    """
+    largest, flat = 7 + thorough, ("tree:3", "lattice:1", "lattice:2")
+    sets = [(on, sources) for on in flat for sources in _candidate_sets(topology(on), largest)]
+    # The median of the three outer candidates is no candidate.
+    outer = [(1, 1, 0), (1, 0, 1), (0, 1, 1)]
+    sets.append(("lattice:3", [*topology("lattice:3").candidates(7), *outer]))
+    for spelling, sources in sets:
         graph = topology(spelling)
-        sets = _candidate_sets(graph, largest)
-        if spelling == "lattice:3":  # The median of three outer candidates is no candidate.
-            sets = [[*graph.candidates(7), (1, 1, 0), (1, 0, 1), (0, 1, 1)]]
-        for sources in sets:
-            nearby = sorted({w for v in sources for w in ball(graph.neighbors, v, 1)})
-            inside, anywhere = (_least_risk(graph, sources, a) for a in (sources, nearby))
-            if anywhere < inside:
-                witness = {
-                    "on": spelling,
-                    "V_n": [list(v) for v in sources],
-                    "T": 0,
-                    "channel": "testing:0.5,0.1",
-                    "error of the paper's estimator": str(inside),
-                    "error with answers outside V_n": str(anywhere),
-                }
-                reason = f"over all 3^{len(sources)} outcomes, answers outside V_n do better"
-                return Verdict(Evidence.REFUTED, reason, witness)
+        answers = sorted({w for v in sources for w in ball(graph.neighbors, v, reach)})
+        own, least = _risks(graph, sources, answers)
+        if least < own:
+            witness = {
+                "on": spelling,
+                "V_n": [list(v) for v in sources],
+                "T": 0,
+                "channel": "testing:0.5,0.1",
+                "error of the paper's estimator": str(own),
+                "error with answers outside V_n": str(least),
+            }
+            reason = f"over all 3^{len(sources)} outcomes, answers outside V_n do better"
+            return Verdict(Evidence.REFUTED, reason, witness)
     reason = (
         f"exactly at T = 0 with testing:0.5,0.1, for every V_n with n <= {largest} on "
-        f"{', '.join(graphs)}, against every answer within one step of V_n"
+        f"{', '.join(flat)}, and for one with n = 10 on lattice:3"
     )
     return Verdict(Evidence.VERIFIED, reason)
 
@@ -145,120 +190,4 @@ def likelihood_ratio(thorough: bool, rival_sign: int) -> Verdict:
                 witness = {"on": spelling, "v": list(v), "u": list(u), "t": last}
                 return Verdict(Evidence.REFUTED, "the two expressions differ", witness)
     reason = f"exactly at t = {last}, for all pairs in V_7 and one outcome on tree:3, Z and Z^2"
-    return Verdict(Evidence.VERIFIED, reason)
-
-
-def _distances(n: int, edges: Edges) -> Distances:
-    """n stands for no path."""
-    d = [[0 if u == v else n for u in range(n)] for v in range(n)]
-    for u, v in edges:
-        d[u][v] = d[v][u] = 1
-    for via, u, v in product(range(n), repeat=3):
-        d[u][v] = min(d[u][v], d[u][via] + d[via][v])
-    return tuple(map(tuple, d))
-
-
-@cache
-def _answers(d: Distances, levels: tuple[int, ...], source: int) -> dict[int, Fraction]:
-    """The law of the MSPRT's answer on a finite graph, with tau(v, u) = 9^levels[v]."""
-    vertices = range(len(d))
-    running, total, answers = Counter({(0,) * len(d): 1}), 1, dict.fromkeys(vertices, Fraction(0))
-    for t in range(max(map(max, d))):  # After that, every ball is the whole graph.
-        for w in vertices:
-            law, after = Q1 if d[source][w] <= t else Q0, Counter()
-            for (scores, mass), y in product(running.items(), law):
-                moved = [scores[v] + y * (d[v][w] <= t) for v in vertices]
-                after[tuple(score - moved[0] for score in moved)] += mass * law[y]
-            running, total = after, 20 * total
-        for scores, v in product(list(running), vertices):
-            if all(scores[v] - scores[u] >= levels[v] for u in vertices if u != v):
-                answers[v] += Fraction(running.pop(scores), total)
-    return answers
-
-
-def _small_tests(thorough: bool) -> Iterator[tuple[dict[str, Any], Distances, dict[int, Fraction]]]:
-    for name, edges in _SMALL.items():
-        d = _distances(len(edges) + 1, edges)
-        for levels, source in product(product((1, 2, 3)[: 2 + thorough], repeat=len(d)), d):
-            v = d.index(source)
-            where = {"on": name, "source": v, "tau": [9**level for level in levels]}
-            yield where, d, _answers(d, levels, v)
-
-
-def _small_range(thorough: bool) -> str:
-    thresholds = "9, 81 or 729" if thorough else "9 or 81"
-    return (
-        f"over all outcomes of testing:0.5,0.1 on the {', the '.join(_SMALL)}, for every source "
-        f"and every choice of {thresholds} as each candidate's threshold"
-    )
-
-
-def wrong_answer_chance(thorough: bool, bound: str) -> Verdict:
-    allowed = cache(lambda uv, vu: _rational(bound, tau_uv=uv, tau_vu=vu))
-    for where, _, answers in _small_tests(thorough):
-        v, tau = where["source"], where["tau"]
-        for u, chance in answers.items():
-            if u != v and chance > allowed(tau[u], tau[v]):
-                witness = {**where, "answer": u, "chance": str(chance)}
-                return Verdict(Evidence.REFUTED, "a wrong answer is likelier than that", witness)
-    return Verdict(Evidence.VERIFIED, _small_range(thorough))
-
-
-def error_within_sum(thorough: bool, term: str) -> Verdict:
-    allowed = cache(lambda d, uv, vu: _rational(term, d=d, tau_uv=uv, tau_vu=vu))
-    for where, d, answers in _small_tests(thorough):
-        v, tau = where["source"], where["tau"]
-        error = sum(d[u][v] * chance for u, chance in answers.items())
-        if error > sum(allowed(d[u][v], tau[u], tau[v]) for u in answers):
-            witness = {**where, "error": str(error)}
-            return Verdict(Evidence.REFUTED, "the mean error is above the sum", witness)
-    return Verdict(Evidence.VERIFIED, _small_range(thorough))
-
-
-def weights_on_regular_graphs(thorough: bool, near: str, far: str, largest_K: int) -> Verdict:
-    """(6.7). Thresholds are in units of 1 / alpha, so every alpha is covered."""
-    largest = 100 if thorough else 30
-    near_tau = cache(lambda K, size: _rational(near, K=K, N=size))
-    far_tau = cache(lambda n: _rational(far, n=n))
-    for spelling in _REGULAR:
-        graph = topology(spelling)
-        listed = graph.candidates(largest)
-        d = [[graph.distance(u, v) for u in listed] for v in listed]
-        for n, K in product(range(2, largest + 1), range(largest_K + 1)):
-            size = graph.ball(K)
-            for v in range(n):
-                close = sum(x for x in d[v][:n] if x <= K)
-                total = (sum(d[v][:n]) - close) / far_tau(n) + (close and close / near_tau(K, size))
-                if total > 1:
-                    witness = {"on": spelling, "n": n, "K": K, "sum / alpha": str(total)}
-                    return Verdict(Evidence.REFUTED, "the sum in (6.7) is above alpha", witness)
-    radii = f", K <= {largest_K}" * (largest_K > 0)
-    reason = f"exactly for every alpha{radii} and n <= {largest}, on {', '.join(_REGULAR)}"
-    return Verdict(Evidence.VERIFIED, reason)
-
-
-def weights_on_any_graph(thorough: bool, ball_of: str) -> Verdict:
-    """(6.7) with the ball of the "answer", as Remark 6.8 has it, or of the "rival"."""
-    size = 5 if thorough else 4
-    pairs = list(combinations(range(size), 2))
-    graphs = [(m + 1, [(0, leaf) for leaf in range(1, m + 1)]) for m in range(1, 13)]
-    graphs += [(size, edges) for m in range(len(pairs) + 1) for edges in combinations(pairs, m)]
-    for (n, edges), K in product(graphs, (1, 2, 3)):
-        d = _distances(n, edges)
-        if n in d[0]:
-            continue
-        sizes = [sum(x <= K for x in row) for row in d]
-        for v in range(n):
-            total = sum(
-                Fraction(x, 2 * K * sizes[u if ball_of == "answer" else v] if x <= K else 2 * n**2)
-                for u, x in enumerate(d[v])
-            )
-            if total > 1:
-                witness = {"edges": [list(edge) for edge in edges], "K": K, "source": v}
-                witness["sum / alpha"] = str(total)
-                return Verdict(Evidence.REFUTED, "the sum in (6.7) is above alpha", witness)
-    reason = (
-        f"exactly for every alpha and K <= 3, on stars of up to 12 leaves and every connected "
-        f"graph of {size} vertices"
-    )
     return Verdict(Evidence.VERIFIED, reason)

@@ -2,6 +2,7 @@
 
 from . import sp_main_counter as counter
 from . import sp_main_exact as exact
+from . import sp_main_msprt as msprt
 from . import sp_main_rules as rules
 from . import sp_main_values as values
 from .entry import Computed, Correction, Entry, Typed
@@ -10,7 +11,10 @@ from .sp_main_results import EITHER, LATTICE, LATTICE_SCALE, MODEL, TREE, TREE_S
 _FIXED = MODEL + r" A fixed $\alpha > 0$."
 _ANY_MSPRT = r"An MSPRT as in Definition 6.2, on any graph."
 _LEVEL_MSPRT = Computed(
-    rules.level_msprt, {"radius": "log(n)^(1/l)", "scale": LATTICE_SCALE}, {"radius": "1/2"}
+    rules.level_msprt,
+    {"radius": "log(n)^(1/l)", "scale": LATTICE_SCALE},
+    {"radius": "1/2"},
+    rests_on=rules.BHATTACHARYYA,
 )
 
 ENTRIES = [
@@ -62,12 +66,33 @@ ENTRIES = [
         "verified",
     ),
     Entry(
+        "sp-definition-6.2-finite",
+        "Definition 6.2",
+        "The MSPRT stops and gives an answer, also on the finite networks to which Sections 3 "
+        "and 4 apply it.",
+        "A finite, connected graph.",
+        Computed(msprt.chance_of_stopping, {"at_least": "1"}, {"at_least": "1/1000"}),
+        "refuted",
+        defect="unstated hypothesis",
+        reading="The theory is for infinite graphs. Section 4 knows of the difficulty and leaves "
+        "such runs out, but calls their stopping time extremely large. Once every ball is the "
+        "whole graph, it is infinite.",
+        correction=Correction(
+            "Keep to infinite graphs, or force an answer at the time that equals the diameter. No "
+            "test stops from then on.",
+            Computed(msprt.no_late_answer, {"past_diameter": 0}, {"past_diameter": -1}),
+            "verified",
+        ),
+        consequence="The theorems stand, since their graphs are infinite.",
+        affects="discussion",
+    ),
+    Entry(
         "sp-lemma-6.3",
         "Lemma 6.3",
         r"With source $v$, the MSPRT answers another vertex $u$ with a chance of at most "
         r"$1 / \tau(u, v)$.",
         _ANY_MSPRT,
-        Computed(exact.wrong_answer_chance, {"bound": "1/tau_uv"}, {"bound": "1/tau_vu"}),
+        Computed(msprt.wrong_answer_chance, {"bound": "1/tau_uv"}, {"bound": "1/tau_vu"}),
         "verified",
     ),
     Entry(
@@ -76,7 +101,7 @@ ENTRIES = [
         r"With source $v$, the MSPRT's mean error is at most $\sum_u d(u, v) / \tau(u, v)$. So it "
         r"is enough to keep each such sum at most $\alpha$.",
         _ANY_MSPRT + " A run that never stops adds no error.",
-        Computed(exact.error_within_sum, {"term": "d/tau_uv"}, {"term": "d/tau_uv^2"}),
+        Computed(msprt.error_within_sum, {"term": "d/tau_uv"}, {"term": "d/tau_uv^2"}),
         "verified",
     ),
     Entry(
@@ -85,7 +110,7 @@ ENTRIES = [
         r"The uniform thresholds $\tau = n^2 / \alpha$ of Definition 6.4 meet (6.7).",
         EITHER + "Assumption 3.4.",
         Computed(
-            exact.weights_on_regular_graphs,
+            msprt.weights_on_regular_graphs,
             {"near": "n^2", "far": "n^2", "largest_K": 0},
             {"far": "n"},
         ),
@@ -98,15 +123,18 @@ ENTRIES = [
         r"$(1 + o(1)) \log \log n / \log (k-1)$.",
         TREE + _FIXED,
         Computed(
-            rules.uniform_msprt_on_trees, {"scale": TREE_SCALE}, {"scale": "log(log(n))/log(k)"}
+            rules.uniform_msprt_on_trees,
+            {"scale": TREE_SCALE},
+            {"scale": "log(log(n))/log(k)"},
+            rests_on=rules.BHATTACHARYYA,
         ),
         "supported",
     ),
     Entry(
         "sp-section-6.2-neighbours-tree",
         "Section 6.2",
-        r"Even for neighbours, the mean of $Z_{vu}(t)$, which is $D f_1(t)$, has the order "
-        r"$(k-1)^t$.",
+        r"Even for neighbours $v$ and $u$, the number $f_1(t)$ of signals that only $v$ affects "
+        r"has the order $(k-1)^t$.",
         TREE.strip(),
         Typed("f1(t) = Theta((k-1)^t)", "f1(t) = Theta(k^t)", on="tree:k", as_="t"),
         "proved",
@@ -114,8 +142,8 @@ ENTRIES = [
     Entry(
         "sp-section-6.2-neighbours-lattice",
         "Section 6.2",
-        r"For neighbours, the mean of $Z_{vu}(t)$, which is $D f_1(t)$, has only the order "
-        r"$t^\ell$.",
+        r"For neighbours $v$ and $u$, the number $f_1(t)$ of signals that only $v$ affects has "
+        r"the order $t^\ell$, and no more.",
         LATTICE.strip(),
         Typed("f1(t) = Theta(t^l)", "f1(t) = Theta(t^(l+1))", on="lattice:l", as_="t"),
         "proved",
@@ -127,7 +155,10 @@ ENTRIES = [
         r"$(\log n)^{1/\ell}$.",
         LATTICE + _FIXED,
         Computed(
-            rules.uniform_msprt_on_lattices, {"scale": "log(n)^(1/l)"}, {"scale": LATTICE_SCALE}
+            rules.uniform_msprt_on_lattices,
+            {"scale": "log(n)^(1/l)"},
+            {"scale": LATTICE_SCALE},
+            rests_on=f"Doob's inequality for a neighbour, and {rules.BHATTACHARYYA}",
         ),
         "supported",
     ),
@@ -138,7 +169,7 @@ ENTRIES = [
         "meet (6.7).",
         EITHER + r"Assumption 3.4, and an integer $K \geq 0$.",
         Computed(
-            exact.weights_on_regular_graphs,
+            msprt.weights_on_regular_graphs,
             {"near": "2*K*N", "far": "2*n^2", "largest_K": 4},
             {"near": "2*K"},
         ),
@@ -159,7 +190,7 @@ ENTRIES = [
         r"On any graph, $\tau(v, u) = 2K |N_v(K)| / \alpha$ within distance $K$, and "
         r"$2n^2 / \alpha$ beyond it, extend Definition 6.6 and so meet (6.7).",
         r"A connected $V_n$.",
-        Computed(exact.weights_on_any_graph, {"ball_of": "answer"}, {"ball_of": "rival"}),
+        Computed(msprt.weights_on_any_graph, {"ball_of": "answer"}, {"ball_of": "rival"}),
         "refuted",
         defect="misprint",
         reading=r"As in Definition 6.2, $v$ is the vertex answered, and the weights are meant to "
@@ -167,26 +198,35 @@ ENTRIES = [
         r"above $\alpha$.",
         correction=Correction(
             r"Take the ball of the rival: $\tau(v, u) = 2K |N_u(K)| / \alpha$.",
-            Computed(exact.weights_on_any_graph, {"ball_of": "rival"}, {"ball_of": "answer"}),
+            Computed(msprt.weights_on_any_graph, {"ball_of": "rival"}, {"ball_of": "answer"}),
             "verified",
         ),
-        consequence="Theorem 6.7 survives: on a lattice the two balls have one size.",
+        consequence="Theorem 6.7 stands: on a lattice the two balls have one size.",
+        affects="discussion",
     ),
     Entry(
         "sp-remark-6.8-optimal",
         "Remark 6.8",
-        r"On a general graph, some $K$ makes the $K$-level MSPRT optimal in order.",
+        r"The authors expect that on a general graph, some $K$ makes the $K$-level MSPRT optimal "
+        "in order.",
         r"An infinite, locally finite graph, and an $\alpha$ that some rule meets.",
-        Computed(counter.level_msprt_never_stops, {"on": counter.TWINS}, {"on": "lattice:1"}),
+        Computed(
+            counter.level_msprt_never_stops,
+            {"with_twins": True},
+            {"with_twins": False},
+            rests_on="the tie between twins whose first signals are missing",
+        ),
         "refuted",
         defect="false",
-        reading="The authors offer this as an expectation, for the graphs of Conjecture 3.7.",
+        reading="It is an expectation and claims no proof. We take it for the graphs of "
+        "Conjecture 3.7.",
         correction=Correction(
             "Keep to lattices, as Theorem 6.7 does. A wider claim must at least exclude twins, "
-            "whose balls coincide from some radius on.",
+            "whose balls are eventually equal.",
             _LEVEL_MSPRT,
             "supported",
         ),
-        consequence="Theorems 3.6 and 6.7 survive: regular trees and lattices have no twins.",
+        consequence="Theorems 3.6 and 6.7 stand: regular trees and lattices have no twins.",
+        affects="discussion",
     ),
 ]

@@ -1,5 +1,6 @@
 """Sridhar and Poor, Sections 2 to 4: the model, the main results and the simulations."""
 
+from . import sp_main_conjecture as conjecture
 from . import sp_main_counter as counter
 from . import sp_main_exact as exact
 from . import sp_main_figures as figures
@@ -11,7 +12,7 @@ LATTICE = r"The lattice $Z^\ell$, $\ell \geq 1$. "
 EITHER = "A regular tree or a lattice. "
 MODEL = r"Assumptions 3.1 and 3.4, $Q_0 \neq Q_1$, and finite $\lambda$ and $D$."
 _ANY_GRAPH = "An infinite, locally finite graph, with Assumptions 3.1 and 3.4."
-_FIGURES = r"The testing channel with $p = 1/2$. We take $\alpha = 0.1$ unless stated."
+_FIGURES = r"The testing channel with $p = 1/2$. The paper gives no $\alpha$."
 
 TREE_SCALE, LATTICE_SCALE = "log(log(n))/log(k-1)", "log(n)^(1/(l+1))"
 
@@ -49,22 +50,33 @@ def _theorem(number: str, value: str, symbol: str, fixed: str = "") -> list[Entr
         Entry(
             f"sp-theorem-{number}-any-channel",
             label,
-            f"{limit} holds with no condition on the moments of the likelihood ratio.",
-            TREE + "Two different signal laws with the same null sets." + fixed,
+            f"The theorem states {limit} with no condition on the moments of the likelihood ratio.",
+            TREE + "Two signal laws with the same null sets." + fixed,
             Computed(
-                counter.heavy_tailed_channel, {"value": value, "limit": "1"}, {"limit": "1/2"}
+                counter.heavy_tailed_channel,
+                {"value": value, "limit": "1"},
+                {"limit": "1/2"},
+                rests_on="a bound on the uniform MSPRT's mean time for a heavy-tailed channel",
             ),
             "refuted",
-            defect="false",
-            reading="The theorem under the only condition that Section 2 puts on the signals, "
-            "mutual absolute continuity. Our channel has an infinite Kullback-Leibler divergence.",
+            defect="unstated hypothesis",
+            reading=r"Section 2 asks only that the two laws have the same null sets, but the "
+            r"authors treat $\beta$, $\lambda$ and $D$ as finite throughout. Our channel has an "
+            "infinite Kullback-Leibler divergence, so it is outside what they intend.",
             correction=Correction(
-                r"Assume also that $\lambda$ of Lemma 7.2 and $D$ of (7.10) are finite.",
-                _on_trees(value),
+                r"Assume that $Q_0 \neq Q_1$, and that $KL(Q_1 \| Q_0)$ is finite. Only the "
+                r"paper's proof needs more, namely a finite $\lambda$ and $D$.",
+                Computed(
+                    values.values_without_moments,
+                    {"value": value, "scale": TREE_SCALE},
+                    {"scale": "log(log(n))/log(k)"},
+                    rests_on="the limit on trees, in docs/bounds.md",
+                ),
                 "supported",
             ),
-            consequence="The theorem survives with that hypothesis, which its proof uses. Every "
-            "channel on a finite alphabet meets it, as does a Gaussian shift.",
+            consequence="The theorem stands with that hypothesis. Every channel on a finite "
+            "alphabet meets it, as does a Gaussian shift.",
+            affects="main theorem",
         ),
     ]
 
@@ -87,7 +99,7 @@ _MODEL_AND_RESULTS = [
         Computed(
             exact.testing_laws,
             {"before": ("p*(1-e)", "p*e", "1-p"), "after": ("p*e", "p*(1-e)", "1-p")},
-            {"after": ("e", "p*(1-e)", "1-p")},
+            {"after": ("p*e/2", "p*(1-e/2)", "1-p")},
         ),
         "proved",
     ),
@@ -129,11 +141,10 @@ _MODEL_AND_RESULTS = [
     Entry(
         "sp-theorem-3.5-weak-channels",
         "Theorem 3.5",
-        r"On a lattice, the constants in (3.3) grow without bound as $Q_1$ approaches $Q_0$.",
+        r"On a lattice, the constants in (3.3) and (3.8) grow without bound as $Q_1$ approaches "
+        r"$Q_0$. For a Gaussian shift $\mu$ we check the rate $\mu^{-2/(\ell+1)}$.",
         LATTICE + MODEL,
-        Computed(
-            values.weaker_channels, {"on": "lattice:3", "least_factor": 1.8}, {"on": "tree:3"}
-        ),
+        Computed(values.weaker_channels, {"at_least": "mu^(-2/(l+1))"}, {"at_least": "mu^(-2/l)"}),
         "supported",
     ),
     Entry(
@@ -152,7 +163,12 @@ _MODEL_AND_RESULTS = [
         r"$val_B^*(V_n)$ has the order of the mean of $F_v(\log n)$ over $V_n$, where $F_v$ "
         r"inverts $f_v$.",
         _ANY_GRAPH,
-        _conjectured("bayes", {"net:honeycomb": "0.1", counter.TWINS: "3"}),
+        Computed(
+            conjecture.bayes_order,
+            {"over_vertices": "mean"},
+            {"over_vertices": "largest"},
+            rests_on="a threshold rule and a change of measure, which bound the value on any graph",
+        ),
         "supported",
     ),
     Entry(
@@ -160,45 +176,71 @@ _MODEL_AND_RESULTS = [
         "Conjecture 3.7",
         _MINIMAX_ORDER + r", however small the fixed $\alpha > 0$ is.",
         _ANY_GRAPH,
-        Computed(counter.twins_are_infeasible, {"alpha": "1/10"}, {"alpha": "1/4"}),
+        Computed(
+            counter.twins_are_infeasible,
+            {"alpha": "1/10"},
+            {"alpha": "1/4"},
+            rests_on="the least error of a test between two twins",
+        ),
         "refuted",
         defect="false",
-        reading="As printed, for every graph and every positive error level. With no feasible "
-        "rule, the infimum in (2.4) is infinite.",
+        reading="As printed, for every graph and every positive error level. Twins are vertices "
+        "whose balls are eventually equal. With no feasible rule, the infimum in (2.4) is "
+        "infinite.",
         correction=Correction(
             r"On this graph the order is right at $\alpha = 3$, which forgives a wrong twin.",
             _conjectured("minimax", {counter.TWINS: "3"}),
             "supported",
         ),
-        consequence="Theorem 3.6 survives: regular trees and lattices have no twins.",
+        consequence="Theorem 3.6 stands: regular trees and lattices have no twins.",
+        affects="conjecture",
     ),
     Entry(
         "sp-conjecture-3.7-minimax-ray",
         "Conjecture 3.7",
         _MINIMAX_ORDER + ", at least where some rule is feasible.",
         _ANY_GRAPH,
-        Computed(counter.tree_with_ray, {"order": "sqrt(L)"}, {"order": "log(L)"}),
+        Computed(
+            counter.tree_with_ray,
+            {"order": "sqrt(L)"},
+            {"order": "log(L)"},
+            rests_on="a bound on the mean time of an MSPRT on a tree with a ray",
+        ),
         "refuted",
         defect="false",
         reading=r"As printed, on a graph with no twins. The few slow vertices need only be told "
         r"from each other, which takes far less than $\log n$ signals.",
         correction=Correction(
-            r"Conjecture it only for graphs with no twins and the same $f_v$ at every vertex.",
+            r"Conjecture it only for graphs with the same $f_v$ at every vertex, and with no two "
+            "vertices whose balls are eventually equal.",
             _conjectured("minimax", {"net:honeycomb": "0.1"}),
             "supported",
         ),
-        consequence="Theorem 3.6 survives, and the Bayes half of the conjecture is not touched.",
+        consequence="Theorem 3.6 stands, and the Bayes half of the conjecture is not touched.",
+        affects="conjecture",
     ),
 ]
 
 _NO_THEOREM = "No theorem depends on it."
+_UNSEEN = "The sentence describes a figure that we have not seen, from runs that we cannot repeat. "
+_OUR_INFECTIONS = {
+    ("bayes", "0.1"): (15, 30),
+    ("bayes", "0.2"): (30, 50),
+    ("msprt", "0.1"): (30, 50),
+    ("msprt", "0.2"): (85, 130),
+}
+
+
+def _infections_under(most: int) -> dict[tuple[str, str], tuple[int, int]]:
+    return dict.fromkeys(_OUR_INFECTIONS, (0, most))
+
 
 _SIMULATIONS = [
     Entry(
         "sp-section-4-flat",
         "Section 4",
         r"On $Z^2$ the mean time of both rules changes little from $n = 100$ to $n = 2000$. We "
-        "read that as less than one round.",
+        "read that as less than one round. The number affected is shown, and not judged.",
         _FIGURES,
         Computed(figures.flat_curves, {"rounds": 1}, {"rounds": 0.25}),
         "supported",
@@ -218,8 +260,18 @@ _SIMULATIONS = [
         r"On $Z^2$ with $\epsilon = 0.2$ and $n = 2000$, the Bayes rule stops with close to 100 "
         "fewer vertices affected than the MSPRT does.",
         _FIGURES,
-        Computed(figures.infections_prevented, {"least": 80, "most": 100}, {"least": 20}),
+        Computed(figures.infections_prevented, {"least": 80, "most": 100}, {"least": 10}),
         "undecided",
+        defect="not reproduced",
+        reading=_UNSEEN + r"We read it as 80 to 100 vertices. The saving depends on $\alpha$, and "
+        r"an $\alpha$ near $10^{-12}$ would give the paper's figure.",
+        correction=Correction(
+            r"At a usual $\alpha$ we find a saving of 10 to 35 vertices.",
+            Computed(figures.infections_prevented, {"least": 10, "most": 35}, {"most": 15}),
+            "supported",
+        ),
+        consequence=_NO_THEOREM,
+        affects="discussion",
     ),
     Entry(
         "sp-section-4-tree-size",
@@ -236,6 +288,7 @@ _SIMULATIONS = [
             "proved",
         ),
         consequence=_NO_THEOREM,
+        affects="discussion",
     ),
     Entry(
         "sp-section-4-noise-doubles-time",
@@ -243,40 +296,60 @@ _SIMULATIONS = [
         r"On the 3-regular tree, for many $n$, raising $\epsilon$ from 0.1 to 0.2 multiplies the "
         "mean time of the uniform MSPRT by more than 2.",
         r"The testing channel with $p = 1/2$, and the source at the centre.",
-        Computed(counter.noise_multiplies_time, {"factor": "2"}, {"factor": "5/4"}),
+        Computed(
+            counter.noise_multiplies_time,
+            {"factor": "2"},
+            {"factor": "5/4"},
+            rests_on="bounds on the MSPRT's mean time, by a union bound and by one neighbour",
+        ),
         "refuted",
-        defect="false",
-        reading=r"The sentence as a claim about the model, on the tree of Definition 3.2. The "
-        r"paper gives no $\alpha$, so we cover $10^{-10} \leq \alpha \leq 1$. We did not read "
-        "values off Figure 5.",
+        defect="not reproduced",
+        reading=_UNSEEN + r"We test it as a claim about the model, on the tree of Definition 3.2. "
+        r"The paper gives no $\alpha$, so we cover $10^{-10} \leq \alpha \leq 1$.",
         correction=Correction(
-            "It is the mean number of affected vertices that more than doubles.",
-            Computed(figures.noise_multiplies_infections, {"factor": 2}, {"factor": 3}),
+            "We find a factor of about 1.3. The mean number of affected vertices about doubles.",
+            Computed(figures.noise_slows_the_test, {"least": 1.2, "most": 1.45}, {"least": 1.4}),
             "supported",
         ),
         consequence=_NO_THEOREM,
+        affects="discussion",
     ),
     Entry(
         "sp-section-4-random-graph-infections",
         "Section 4",
-        r"On $G(2000, 5/2000)$ the source is located with under 40 vertices affected, as Section "
-        r"1.1 reports. We read that as the mean for the Bayes rule at $\epsilon = 0.1$.",
+        r"On $G(2000, 5/2000)$, with moderate noise, the estimators locate the source before 40 "
+        "vertices are affected, as Section 1.1 reports.",
         _FIGURES,
         Computed(
             figures.random_graph_infections,
-            {"most": 40, "claimed_for": ("bayes", "0.1")},
-            {"claimed_for": ("msprt", "0.2")},
+            {"ranges": _infections_under(40)},
+            {"ranges": _infections_under(200)},
         ),
-        "supported",
+        "undecided",
+        defect="not reproduced",
+        reading=_UNSEEN + "We read it as the mean, for both rules at both noise levels of Section "
+        "4. The authors may mean only some of these, and do not say how they chose the source.",
+        correction=Correction(
+            r"We find it for the Bayes rule at $\epsilon = 0.1$. The mean is about 40 for that "
+            "rule at 0.2 and for the MSPRT at 0.1, and over 85 for the MSPRT at 0.2.",
+            Computed(
+                figures.random_graph_infections,
+                {"ranges": _OUR_INFECTIONS},
+                {"ranges": _infections_under(85)},
+            ),
+            "supported",
+        ),
+        consequence=_NO_THEOREM,
+        affects="discussion",
     ),
     Entry(
         "sp-section-4-random-graph-overruns",
         "Section 4",
         r"On $G(n, 5/n)$ about one run in 100, or fewer, is still going when the cascade has "
         r"filled the graph. For the MSPRT at $n = 100$ and $\epsilon = 0.2$ it is 12 in 100.",
-        r"The testing channel with $p = 1/2$. We take $\alpha = 1$.",
+        _FIGURES + " We count the runs that never stop, at $n = 100$ and 200.",
         Computed(
-            figures.random_graph_overruns, {"exception": 12, "otherwise": 1}, {"exception": 50}
+            figures.random_graph_overruns, {"exception": 12, "otherwise": 1}, {"exception": 4}
         ),
         "supported",
     ),

@@ -28,6 +28,9 @@ from .sp_main_values import (
 )
 from .verdict import Verdict
 
+BHATTACHARYYA = "a union bound over the rivals, with Bhattacharyya's bound on each"
+SECOND_MOMENT = "a second-moment bound on the posterior mass of any ball"
+
 _BITS = 400
 _ALPHA = "1/10"
 _DIGITS = (10**3, 10**6, 10**9)
@@ -122,6 +125,12 @@ def _cases(family: str, thorough: bool) -> list[Case]:
 
 
 def error_stays_large(thorough: bool, family: str, signals: str, error: str) -> Verdict:
+    """If the posterior error is at most e, half the posterior lies in a ball of radius 2 e.
+
+    With no cascade each X_u has mean 1, so Chebyshev's inequality makes that rare. The
+    Cauchy-Schwarz inequality carries the bound over to any source.
+    """
+
     def figures(at: Setting) -> tuple[int, float]:
         t = at.time_for(signals)
         return t, rounded_up(at.early_success(t, at.value(error)).log_base(10))
@@ -133,7 +142,12 @@ def error_stays_large(thorough: bool, family: str, signals: str, error: str) -> 
 
 
 def error_decays(thorough: bool, signals: str, decay: str, weak_line: int | None = None) -> Verdict:
-    """(5.5) at its first time. From there on the bound falls faster than (5.5) asks."""
+    """The posterior error is at most the sum of d(u, v) X_u / X_v over the rivals u of v.
+
+    The mean square root of each ratio is exp(-2 B f_vu(t)), with B the Bhattacharyya distance, so
+    Markov's inequality bounds the chance. That is compared with (5.5) at its first time. From there
+    on the bound falls faster than (5.5) asks.
+    """
 
     def figures(at: Setting) -> tuple[int, float, float, bool]:
         t, b = at.time_for(signals), at.value(decay)
@@ -153,6 +167,11 @@ def error_decays(thorough: bool, signals: str, decay: str, weak_line: int | None
 
 
 def bayes_rule_cost(thorough: bool, signals: str) -> Verdict:
+    """The rule runs on only while the sum of d(u, v) X_u / X_v over the rivals u is above 1.
+
+    Bhattacharyya's bound on each term gives a bound on P(T > t) that falls geometrically.
+    """
+
     def figures(at: Setting) -> tuple[float]:
         return (rounded_up((1 + at.mean_time(at.bayes_running)) / at.time_for(signals)),)
 
@@ -165,10 +184,12 @@ def bayes_rule_cost(thorough: bool, signals: str) -> Verdict:
 def time_cost_between(
     thorough: bool, costs: Sequence[str], early: str, late: str, errors: Sequence[str]
 ) -> Verdict:
-    """Remark 5.4, for log-concave costs. `errors` holds Lemma 5.2's A on a tree and a lattice.
+    """Stopping by the early time costs Lemma 5.2's error A, and going on costs h.
 
-    Stopping by the early time costs A, and going on costs h. The rule (3.6) gives the upper bound.
+    The rule (3.6) gives the upper bound, since its chance of running on falls geometrically and
+    these costs are log-concave.
     """
+    tree_error, lattice_error = errors
     rows = []
     for cost in costs:
 
@@ -176,7 +197,8 @@ def time_cost_between(
             def h(t: int) -> arb:
                 return evaluate(cost, t=t)
 
-            error, first = at.value(errors[isinstance(at.graph, Lattice)]), at.time_for(early)
+            error = at.value(lattice_error if isinstance(at.graph, Lattice) else tree_error)
+            first = at.time_for(early)
             lower = (1 - at.early_success(first, error)) * error.min(h(first)) / h(first)
             half = (at.rate / 2).exp()
             t = _first(lambda t: t > 0 and at.bayes_running(t) < 0.001 and h(t + 1) < half * h(t))
@@ -197,6 +219,11 @@ def _uniform_msprt_time(at: Setting) -> arb:
 
 
 def uniform_msprt_on_trees(thorough: bool, scale: str) -> Verdict:
+    """The test has stopped once the source beats every rival.
+
+    Bhattacharyya's bound on each rival gives a bound on P(T > t) that falls geometrically.
+    """
+
     def figures(at: Setting) -> tuple[float]:
         return (rounded_up(_uniform_msprt_time(at) / at.value(scale)),)
 
@@ -207,8 +234,13 @@ def uniform_msprt_on_trees(thorough: bool, scale: str) -> Verdict:
 
 
 def uniform_msprt_on_lattices(thorough: bool, scale: str) -> Verdict:
+    """Bhattacharyya's bound on each rival bounds the mean time above.
+
+    Unless it errs, the test runs until the source beats a neighbour. exp(Z_vu) is a submartingale,
+    so Doob's inequality bounds the mean time below.
+    """
+
     def figures(at: Setting) -> tuple[float, float]:
-        # The source must beat a neighbour, and exp(Z_vu) is a submartingale: Doob's inequality.
         growth, threshold = enclose(at.law.psi(2) + at.law.psi(-1)), at.value("n^2/alpha")
         t = at.graph.F1(whole_above((threshold.log() - 10) / growth)) - 1
         stopped = ((growth * at.graph.f1.integer_at(t)).exp() + at.n) / threshold
@@ -224,6 +256,11 @@ def uniform_msprt_on_lattices(thorough: bool, scale: str) -> Verdict:
 
 
 def level_msprt(thorough: bool, radius: str, scale: str) -> Verdict:
+    """The test has stopped once the source beats every rival, each at its own threshold.
+
+    Bhattacharyya's bound on each rival gives a bound on P(T > t) that falls geometrically.
+    """
+
     def figures(at: Setting) -> tuple[float]:
         K = at.value(radius)
         whole = whole_above(K) - 1

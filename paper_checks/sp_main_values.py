@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
+from math import ulp
 from typing import Any
 
 from flint import arb
@@ -66,7 +67,9 @@ def rounded_down(x: Any, digits: int = 6) -> float:
 
 
 def rounded_up(x: Any, digits: int = 6) -> float:
-    return _rounded(arb(x).upper(), Context(digits, ROUND_CEILING))
+    upper = arb(x).upper()
+    rounded = _rounded(upper, Context(digits, ROUND_CEILING))
+    return max(rounded, ulp(0)) if upper > 0 else rounded  # A float may underflow to 0.
 
 
 def _rounded(point: arb, context: Context) -> float:
@@ -134,6 +137,12 @@ def _table(blocks: Sequence[Sequence[Row]]) -> list[Sequence[Any]]:
 
 def tree_value(thorough: bool, value: str, scale: str, lower_only: bool = False) -> Verdict:
     blocks = [_ratios_to(scale, case, value) for case in cases("tree", thorough)]
+    return _near_one(blocks, value, scale, lower_only)
+
+
+def _near_one(
+    blocks: Sequence[Sequence[Row]], value: str, scale: str, lower_only: bool = False
+) -> Verdict:
     holds = all(rows[-1][3] > 0.9 and (lower_only or rows[-1][4] < 1.1) for rows in blocks)
     where = "above 0.9" if lower_only else "between 0.9 and 1.1"
     finding = f"at log n = 1e9 the {value} value over {scale} is {where} in each case"
@@ -165,28 +174,49 @@ def value_beyond_early_time(thorough: bool, value: str, signals: str) -> Verdict
     return support(holds, finding, _table(blocks))
 
 
-def weaker_channels(thorough: bool, on: str, least_factor: float) -> Verdict:
-    shifts = ("1", "0.25", "0.0625", "0.015625")[: 3 + thorough]
-    blocks = []
-    for shift in shifts:
+def values_without_moments(thorough: bool, value: str, scale: str) -> Verdict:
+    """A finite KL(Q1||Q0) is enough, whatever lambda and D are.
+
+    Inequality (1) of docs/bounds.md and the weak law of large numbers give the lower bound, and
+    Bhattacharyya's bound gives the upper one. The brackets are for two channels whose lambda is
+    infinite.
+    """
+    heavy = [("tree:3", "exponential:1,0.6"), ("tree:4", "exponential:1,0.4")]
+    return _near_one([_ratios_to(scale, case, value) for case in heavy], value, scale)
+
+
+def weaker_channels(thorough: bool, at_least: str) -> Verdict:
+    """The constants of both values on lattices, against a formula in the Gaussian shift mu."""
+    rows, log_n = [], 10**4
+    shifts = ("1", "1/4", "1/16", "1/64")[: 3 + thorough]
+    for on, shift, value in product(("lattice:2", "lattice:3"), shifts, ("bayes", "minimax")):
         case = (on, f"gaussian:0,{shift}")
-        blocks.append(_ratios(case, "bayes", lambda _: 1, [10**4]))
-    values = [rows[0] for rows in blocks]
-    holds = all(weak[3] > least_factor * strong[4] for strong, weak in pairwise(values))
-    finding = f"each quartering of the shift multiplies the Bayes value by over {least_factor}"
-    header = ("topology", "channel", "log n", "value at least", "value at most")
-    return support(holds, finding, [header, *values])
+        scale = evaluate("L^(1/(l+1))", case, L=log_n)
+        constant = rounded_down(bracket(case, value, log_n)[0] / scale)
+        rows.append(
+            (*case, value, constant, rounded_up(evaluate(at_least, case, mu=evaluate(shift))))
+        )
+    finding = (
+        f"at log n = 1e4, both values over (log n)^(1/(l+1)) are at least {at_least} for each "
+        "Gaussian shift mu in the table"
+    )
+    header = ("topology", "channel", "value", "ratio at least", "claimed")
+    return support(all(row[3] >= row[4] for row in rows), finding, [header, *rows])
 
 
 def extreme_error_levels(thorough: bool, loose: str, strict: Sequence[str]) -> Verdict:
-    case = ("tree:3", GAUSSIAN)
-    rows = [(alpha, *bracket(case, "minimax", 5, alpha)) for alpha in (loose, *strict)]
-    holds = rows[0][2] == 0 and all(new[1] > old[2] + 1 for old, new in pairwise(rows))
+    rows, holds = [], True
+    for on in ("tree:3", "lattice:2"):
+        own = [(on, a, *bracket((on, GAUSSIAN), "minimax", 5, a)) for a in (loose, *strict)]
+        rises = all(new[2] > old[3] + 1 for old, new in pairwise(own))
+        holds = holds and own[0][3] == 0 and rises
+        rows += own
     finding = (
-        f"on tree:3 with {GAUSSIAN} and n = 148, the value is 0 at alpha = {loose} "
-        "and rises by over a round at each smaller alpha"
+        f"with {GAUSSIAN} and n = 148, the value is 0 at alpha = {loose} and rises by over a round "
+        "at each smaller alpha"
     )
-    return support(holds, finding, [("alpha", "value at least", "value at most"), *rows])
+    header = ("topology", "alpha", "value at least", "value at most")
+    return support(holds, finding, [header, *rows])
 
 
 def conjectured_order(
@@ -206,13 +236,16 @@ def conjectured_order(
         blocks.append(_ratios((spelling, GAUSSIAN), value, scale, sizes, alpha))
     finding = (
         f"on {' and '.join(graphs)}, the {value} value over the conjectured order moves by under "
-        "10% from log n = 1e4 to 1e5; graphs whose f varies with the vertex are not covered"
+        "10% from log n = 1e4 to 1e5"
     )
     return support(all(map(settles, blocks)), finding, _table(blocks))
 
 
 def initial_error(thorough: bool, tree: str, lattice: str) -> Verdict:
-    """On a whole ball the centre is a median, and no error exceeds the diameter."""
+    """On a whole ball the centre is a median, and no error exceeds the diameter.
+
+    One test for each candidate moves no posterior weight by more than a factor of 9 * 9.
+    """
     blocks = []
     for case in cases("tree", thorough) + cases("lattice", thorough):
         graph, rows = topology(case[0]), []
@@ -220,7 +253,6 @@ def initial_error(thorough: bool, tree: str, lattice: str) -> Verdict:
             n = graph.ball(radius)
             unit = evaluate(lattice if isinstance(graph, Lattice) else tree, case, n=n)
             prior = arb(graph.ball_distance_sum(1)(radius)) / n
-            # One test for each candidate moves no posterior weight by more than a factor 9 * 9.
             ends = (rounded_down(prior / 81 / unit), rounded_up(2 * radius / unit))
             rows.append((case[0], TESTING, radius, *ends))
         blocks.append(rows)
