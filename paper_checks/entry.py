@@ -1,5 +1,6 @@
 """A statement of a paper, as data, with the check that computes its verdict."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -90,6 +91,11 @@ class Computed(_Qualified):
 
     def perturb(self) -> "Computed":
         return replace(self, claimed={**self.claimed, **self.perturbed})
+
+    @property
+    def argument(self) -> str:
+        """How the computation bears on the statement, as the function's docstring tells it."""
+        return " ".join((inspect.getdoc(self.function) or "").split())
 
 
 @dataclass(frozen=True)

@@ -1,106 +1,117 @@
 """An audit as one HTML page. The mathematics is MathML, which browsers typeset by themselves."""
 
-import inspect
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from importlib.metadata import version
 
 from latex2mathml.converter import convert
 
 from ..numerics.report import Table
-from ..theory import Evidence
-from .audit import PAPERS, Audit, Finding, title
-from .entry import Computed
+from .audit import Audit
+from .audit_tables import defect_counts, verdict_counts, what_stands
+from .finding import KINDS, PAPERS, Finding, by_consequence, by_source, title
 from .verdict import Verdict
 
 _MEANINGS = {
     "proved": "a symbolic argument, or a finite check, covers the whole stated range",
     "verified": "exact or interval arithmetic, on the finite range that is given",
     "fitted": "true of a recurrence that was guessed from exact terms",
-    "supported": "simulation, or finite values that close in on a limit",
+    "supported": "simulation, finite values that close in on a limit, or a written argument",
     "refuted": "a counterexample or a different limit is shown",
     "undecided": "none of these, for the reason given",
 }
-_DEFECTS = {"false": "false as stated", "gap": "a gap in a proof", "misprint": "a misprint"}
 _STYLE = """
 body { font: 16px/1.5 Georgia, serif; color: #1a1a1a; background: #fff; max-width: 52rem;
   margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1, h2, h3, th, dt, .tag { font-family: system-ui, sans-serif }
+h2 { margin-top: 2.2rem } li { margin: .15rem 0 }
 h3 { font-size: 1.05rem; margin: 0 0 .3rem }
 article { border-top: 1px solid #ccc; padding: .9rem 0; break-inside: avoid; overflow-x: auto }
 article > p { margin: .3rem 0 }
-dl { display: grid; grid-template-columns: 8.5rem minmax(0, 1fr); gap: .15rem .8rem;
+dl { display: grid; grid-template-columns: 9.5rem minmax(0, 1fr); gap: .15rem .8rem;
   margin: .4rem 0 }
 dt { color: #555; font-size: .85rem; padding-top: .15rem } dd { margin: 0 }
 table { border-collapse: collapse; margin: .4rem 0; font-size: .92rem; overflow-wrap: normal }
 th, td { border-bottom: 1px solid #ddd; padding: .15rem 1rem .15rem 0 }
-h4:empty { display: none } code { font-size: .85rem }
+.wide { overflow-x: auto } h4:empty { display: none } code { font-size: .85rem }
 .tag { font-size: .78rem; font-weight: 600; padding: .1rem .45rem; border-radius: .3rem;
   background: #e8e8e8; white-space: nowrap }
 .proved, .verified { background: #d7f0e3 } .supported { background: #dbe9f7 }
-.refuted { background: #fbd9c8 }
+.refuted { background: #fbd9c8 } .repairable { background: #fbf0c8 }
 @media (max-width: 36rem) { dl { display: block } }
 """
 
 
 def page(audit: Audit) -> str:
-    sources = ", and ".join(audit.counts())
-    faulty = [c for c in audit.claims if c.found.verdict is Evidence.REFUTED or c.entry.defect]
-    order = [None, *_DEFECTS]
-    faulty.sort(
-        key=lambda c: (c.found.verdict is not Evidence.REFUTED, order.index(c.entry.defect))
-    )
-    body = [f"<h1>A check of {escape(sources)}</h1>", audit.summary().html()]
-    used = {claim.found.verdict for claim in audit.claims}
-    body.append(
-        _terms((_tag(word), meaning) for word, meaning in _MEANINGS.items() if word in used)
-    )
-    if faulty:
-        links = (f'<a href="#{escape(c.entry.id)}">{escape(c.entry.label)}</a>' for c in faulty)
-        body += ["<h2>Refuted claims and other defects</h2>", f"<p>{' · '.join(links)}</p>"]
-        body += map(_article, faulty)
-    for paper in dict.fromkeys(claim.paper for claim in audit.claims):
-        if rest := [
-            c for c in audit.claims if c.paper == paper and not any(c is f for f in faulty)
-        ]:
-            body += [f"<h2>{escape(title(paper))}</h2>", *map(_article, rest)]
+    heading = f"A check of {escape('; '.join(audit.counts()))}"
+    of_papers = any(claim.paper in PAPERS for claim in audit.claims)
+    findings = by_consequence(audit.claims)
+    body = [f"<h1>{heading}</h1>"]
+    if of_papers:
+        body += ["<h2>What stands</h2>", *_paragraphs(what_stands(audit.claims))]
+    body += [_wide(verdict_counts(audit.claims)), _legend(audit, of_papers)]
+    if of_papers and findings:
+        body += _contents(audit, findings)
+    for group, claims in findings.items():
+        body += [f"<h2>{escape(group)}</h2>", *map(_article, claims)]
+    for source, claims in by_source(audit.claims).items():
+        if rest := [claim for claim in claims if not claim.is_faulty]:
+            body += [f"<h2>{escape(title(source))}: the other statements</h2>"]
+            body += map(_article, rest)
     body.append(f"<p>Computed by cascadelab {version('cascadelab')}.</p>")
-    if any(claim.paper in PAPERS for claim in audit.claims):
-        body.append("<p>The papers' statements are model-written restatements, not quotations.</p>")
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>A check of {escape(sources)}</title><style>{_STYLE}</style>\n"
-        + "\n".join(body)
-        + "</html>\n"
+        f"<title>{heading}</title><style>{_STYLE}</style>\n" + "\n".join(body) + "</html>\n"
     )
+
+
+def _legend(audit: Audit, of_papers: bool) -> str:
+    """The words of the first table. In a paper's audit, `refuted` belongs to the second."""
+    used = {claim.outcome for claim in audit.claims if not (of_papers and claim.is_faulty)}
+    return _terms((_tag(word), meaning) for word, meaning in _MEANINGS.items() if word in used)
+
+
+def _contents(audit: Audit, findings: dict[str, list[Finding]]) -> Iterator[str]:
+    yield "<h2>Findings, in order of consequence</h2>"
+    yield _wide(replace(defect_counts(audit.claims), title="", notes=()))
+    yield _terms((_tag(word), escape(meaning)) for word, meaning in KINDS.items())
+    for group, claims in findings.items():
+        yield f"<h3>{escape(group)}</h3><ul>{''.join(map(_link, claims))}</ul>"
+
+
+def _link(claim: Finding) -> str:
+    name = escape(claim.entry.id)
+    return f'<li>{_heading(claim)} <a href="#{name}"><code>{name}</code></a></li>'
+
+
+def _heading(claim: Finding) -> str:
+    source = f"{title(claim.paper)}, " if claim.entry.defect else ""
+    heading = f"{escape(source + claim.entry.label)} {_tag(claim.outcome)}"
+    if not claim.as_recorded:
+        heading += " " + _tag(f"expected: {claim.expected}")
+    return heading
 
 
 def _article(claim: Finding) -> str:
     entry, ours = claim.entry, claim.paper in PAPERS
     text = _typeset if ours else escape
-    tags = _tag(claim.found.verdict) + (f" {_tag(_DEFECTS[entry.defect])}" if entry.defect else "")
-    if not claim.as_recorded:
-        tags += " " + _tag(f"expected: {entry.recorded}")
-    rows = [("Hypotheses", text(entry.hypotheses)), ("Reading", text(entry.reading))]
+    rows = [("Hypotheses", text(entry.hypotheses)), ("Consequence", text(entry.consequence))]
+    rows += [("Reading", text(entry.reading))]
     rows += [("Checked as", f"<code>{escape(claim.typed)}</code>")] if claim.typed else []
-    rows += _evidence(claim.found, "How it is known")
-    if entry.defect and isinstance(entry.check, Computed):
-        rows.append(("Argument", escape(inspect.getdoc(entry.check.function) or "")))
+    rows += _evidence(claim.found, "As printed" if entry.defect else "How it is known")
+    rows += [("Argument", escape(claim.argument))]
     if entry.correction and claim.corrected is not None:
-        rows.append(
-            ("Correction", f"{text(entry.correction.statement)} {_tag(claim.corrected.verdict)}")
-        )
+        name = "What we find" if entry.defect == "not reproduced" else "Correction"
+        rows.append((name, f"{text(entry.correction.statement)} {_tag(claim.corrected.verdict)}"))
         rows += _evidence(claim.corrected, "Its check")
-    rows += [
-        ("Consequence", text(entry.consequence)),
-        ("Repeat with", f"<code>{escape(claim.command)}</code>"),
-    ]
-    source = f"{title(claim.paper)}, " if ours and entry.defect else ""
+        rows += [("Its argument", escape(claim.argument_for_correction))]
+    rows += [("Repeat with", f"<code>{escape(claim.command)}</code>")]
     statement = text(entry.statement) if ours else _user_claim(claim)
     return (
-        f'<article id="{escape(entry.id)}"><h3>{escape(source + entry.label)} {tags}</h3>'
+        f'<article id="{escape(entry.id)}"><h3>{_heading(claim)}</h3>'
         f"<p>{statement}</p>{_terms(row for row in rows if row[1])}</article>"
     )
 
@@ -117,6 +128,8 @@ def _evidence(found: Verdict, heading: str) -> Iterator[tuple[str, str]]:
             "Witness",
             escape("; ".join(f"{key} = {value}" for key, value in found.witness.items())),
         )
+    for argument in found.rests_on:
+        yield "Rests on", f"a written argument: {escape(argument)}"
     if found.table:
         yield "Figures", Table("", found.table[0], found.table[1:]).html()
 
@@ -142,5 +155,14 @@ def _terms(rows: Iterator[tuple[str, str]]) -> str:
     return f"<dl>{''.join(f'<dt>{name}</dt><dd>{value}</dd>' for name, value in rows)}</dl>"
 
 
+def _paragraphs(texts: list[str]) -> Iterator[str]:
+    return (f"<p>{escape(text)}</p>" for text in texts)
+
+
+def _wide(table: Table) -> str:
+    return f'<div class="wide">{table.html()}</div>'
+
+
 def _tag(word: str) -> str:
-    return f'<span class="tag {word if word in _MEANINGS else ""}">{escape(word)}</span>'
+    style = word if word in _MEANINGS else "repairable" if word in KINDS else ""
+    return f'<span class="tag {style}">{escape(word)}</span>'

@@ -45,7 +45,7 @@ def testing_laws(thorough: bool, before: Sequence[str], after: Sequence[str]) ->
         return sp.cancel(in_odds - mass) != 0
 
     for state, (law, used) in enumerate(((before, ours.q0), (after, ours.q1))):
-        derived = [sp.S.Zero] * 3
+        derived: list[sp.Expr] = [sp.S.Zero] * 3
         for taken, wrong in product((True, False), repeat=2):
             result = (1 - state if wrong else state) if taken else 2
             derived[result] += (p if taken else 1 - p) * (e if wrong else 1 - e)
@@ -79,7 +79,7 @@ def some_error_is_small(thorough: bool, extreme: Callable[[Sequence[int]], int])
     """The lemma is about the event that the error is at most a level at some time.
 
     That is the event which a union bound over the times covers. It is compared with the event that
-    the `extreme` of the errors is at most the level.
+    the largest error, or in the correction the least, is at most the level.
     """
     level = 1
     for times in range(1, 5):
@@ -142,10 +142,7 @@ def _candidate_sets(graph: Any, largest: int) -> Iterator[list[Any]]:
 
 
 def bayes_answer_is_best(thorough: bool, reach: int) -> Verdict:
-    """Every outcome of the tests at time 0 is listed, with the best answer to it.
-
-    The rival estimator may answer any vertex within `reach` steps of V_n.
-    """
+    """Every outcome of the tests at time 0 is listed, with the best answer to it."""
     largest, flat = 7 + thorough, ("tree:3", "lattice:1", "lattice:2")
     sets = [(on, sources) for on in flat for sources in _candidate_sets(topology(on), largest)]
     # The median of the three outer candidates is no candidate.
@@ -153,6 +150,7 @@ def bayes_answer_is_best(thorough: bool, reach: int) -> Verdict:
     sets.append(("lattice:3", [*topology("lattice:3").candidates(7), *outer]))
     for spelling, sources in sets:
         graph = topology(spelling)
+        # The rival estimator may answer any vertex within `reach` steps of V_n.
         answers = sorted({w for v in sources for w in ball(graph.neighbors, v, reach)})
         own, least = _risks(graph, sources, answers)
         if least < own:

@@ -9,10 +9,12 @@ import pytest
 
 from cascadelab.cli.main import main
 from cascadelab.paper_checks import check
-from cascadelab.paper_checks.audit import PAPERS, Audit, entries_of
-from cascadelab.paper_checks.entry import OutOfReach
-from cascadelab.paper_checks.page import _typeset
-from cascadelab.theory import InputError
+from cascadelab.paper_checks.audit import Audit
+from cascadelab.paper_checks.entry import AFFECTED, DEFECTS, Computed, OutOfReach, Typed
+from cascadelab.paper_checks.finding import PAPERS, Finding, by_consequence, entries_of
+from cascadelab.paper_checks.page import _typeset, page
+from cascadelab.paper_checks.verdict import Verdict
+from cascadelab.theory import Evidence, InputError
 
 ENTRIES = [entry for paper in PAPERS for entry in entries_of(paper)]
 FILE = """
@@ -29,12 +31,32 @@ expect = "refuted"
 """
 
 
+def recorded_audit():
+    """The audit as it is when every check gives its recorded verdict, without the wait."""
+
+    def verdict(part):
+        return part and Verdict(Evidence(part.recorded), "as recorded")
+
+    return Audit(
+        tuple(
+            Finding(paper, entry, verdict(entry), verdict(entry.correction), False)
+            for paper in PAPERS
+            for entry in entries_of(paper)
+        )
+    )
+
+
 def test_the_entries_are_complete():
     assert len({entry.id for entry in ENTRIES}) == len(ENTRIES) >= 100
     for entry in ENTRIES:
         assert entry.defect or entry.recorded != "refuted", entry.id
         if entry.defect:
-            assert entry.reading and entry.consequence and entry.correction, entry.id
+            assert entry.defect in DEFECTS and entry.affects in AFFECTED, entry.id
+            assert entry.reading and entry.consequence, entry.id
+            assert entry.correction or entry.defect == "not reproduced", entry.id
+            assert entry.recorded == "refuted" or entry.defect != "false", entry.id
+            assert entry.recorded in ("refuted", "undecided"), entry.id
+        if entry.correction:
             assert entry.correction.recorded in ("proved", "verified", "supported"), entry.id
         texts = [entry.statement, entry.hypotheses, entry.reading, entry.consequence]
         for text in [*texts, *([entry.correction.statement] if entry.correction else [])]:
@@ -49,20 +71,106 @@ def test_every_named_result_has_an_entry(shared):
         assert len(named) > 5 and named <= {entry.label for entry in entries_of(paper)}
 
 
+def test_a_proof_for_some_graphs_or_channels_is_not_called_proved():
+    for entry in ENTRIES:
+        for part in filter(None, (entry, entry.correction)):
+            if isinstance(part.check, Typed) and part.recorded == "proved":
+                assert not re.search(r":\d", f"{part.check.on} {part.check.channel}"), entry.id
+    whole = Typed("f1(t) >= t + 1", on="tree:3")
+    partial = replace(whole, covers="the tree of degree 3").run()
+    assert whole.run().verdict == "proved"
+    assert partial.verdict == "verified" and "only for the tree of degree 3" in partial.reason
+    assert replace(whole, statement="f1(t) <= t", covers="one tree").run().verdict == "refuted"
+    argued = replace(whole, rests_on="an induction").run()
+    assert (argued.verdict, argued.rests_on) == ("supported", ("an induction",))
+
+
+def test_every_written_argument_is_written_down():
+    for entry in ENTRIES:
+        for part in filter(None, (entry, entry.correction)):
+            if isinstance(part.check, Computed) and part.check.rests_on:
+                assert part.check.argument, entry.id
+
+
 def test_the_page_of_findings_matches_the_entries():
-    page = (Path(__file__).parents[1] / "docs/audit.md").read_text()
-    rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
-    (header,) = (row for row in rows if row[0] == "Paper")
-    for paper in PAPERS:
-        entries = entries_of(paper)
-        (row,) = (row for row in rows if row[0] == PAPERS[paper].authors)
-        counts = Counter(dict(zip(header[1:], map(int, row[1:]), strict=True)))
-        assert counts == Counter(e.recorded for e in entries) + Counter(Entries=len(entries))
-    listed = [(row[0], row[1]) for row in rows if len(row) == 5 and row[0] != "Statement"]
-    assert listed == [(f"{e.label} `{e.id}`", e.defect) for e in ENTRIES if e.defect]
-    assert set(re.findall(r"`((?:sp|mu|k)-\S+?)`", page)) <= {e.id for e in ENTRIES}
-    assert all(f"`{e.id}`" in page for e in ENTRIES if e.recorded == "undecided")
-    assert f"each of {len(ENTRIES)} statements" in page
+    text, audit = (Path(__file__).parents[1] / "docs/audit.md").read_text(), recorded_audit()
+    rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("| ")]
+    counts = {paper.authors: Counter() for paper in PAPERS.values()}
+    for row in rows:
+        if row[0] == "Paper":
+            words = row[1:]
+        elif row[0] in counts:
+            counts[row[0]].update(dict(zip(words, map(int, row[1:]), strict=True)))
+    assert counts == audit.counts()
+
+    findings = by_consequence(audit.claims)
+    listed = [(row[0], row[1], "†" in row[2]) for row in rows if row[0].endswith("`")]
+    assert listed == [
+        (f"{c.entry.label} `{c.entry.id}`", c.outcome, bool(c.entry.check.rests_on))
+        for group in findings.values()
+        for c in group
+    ]
+    assert re.findall(r"(?m)^### (.*)", text) == list(findings)
+    assert set(re.findall(r"`((?:sp|mu|k)-\S+?)`", text)) <= {e.id for e in ENTRIES}
+    assert all(f"`{e.id}`" in text for e in ENTRIES if e.recorded == "undecided")
+    assert f"each of {len(ENTRIES)} statements" in text
+    assert all(paper.standing in " ".join(text.split()) for paper in PAPERS.values())
+
+
+def test_only_a_false_statement_is_counted_as_refuted():
+    audit = recorded_audit()
+    data = json.loads(audit.to_json())
+    false = [entry.id for entry in ENTRIES if entry.defect == "false"]
+    for key in ("verdict", "outcome", "recorded"):
+        assert [claim["id"] for claim in data["claims"] if claim[key] == "refuted"] == false
+    assert {claim["verdict"] for claim in data["claims"]} <= set(Evidence)
+    total = sum(map(Counter, data["counts"].values()), Counter())
+    kinds = Counter(entry.defect for entry in ENTRIES if entry.defect)
+    assert total["refuted"] == kinds.pop("false") and total.total() == len(ENTRIES)
+    assert {kind: total[kind] for kind in kinds} == kinds
+
+
+@pytest.mark.parametrize("form", [str, Audit.to_latex, page])
+def test_the_report_opens_with_what_stands_and_orders_the_findings(form):
+    text = " ".join(form(recorded_audit()).split())
+    marks = [
+        "What stands",
+        "The main theorems, 3.5 and 3.6, stand",
+        "refuted",
+        "sp-theorem-3.5-any-channel",
+        "sp-conjecture-3.7-minimax-ray",
+        "sp-lemma-5.1",
+        "sp-lemma-5.2-last-displays",
+        "sp-section-4-tree-size",
+        "sp-remark-2.1",
+    ]
+    body = text.rpartition("</style>")[2]
+    assert sorted(marks, key=body.index) == marks
+
+
+def test_a_paper_is_said_to_stand_only_after_a_whole_check_with_no_surprise():
+    first, *rest = recorded_audit().claims
+    surprise = replace(first, found=Verdict(Evidence.REFUTED, "it fails"))
+    for claims in (rest, [surprise, *rest]):
+        assert "The main theorems" not in str(Audit(tuple(claims)))
+    assert next(iter(by_consequence([*rest, surprise]).values())) == [surprise]
+
+
+def test_a_misprint_shows_its_witness_and_is_never_headed_refuted():
+    audit = check("sp", only="sp-section-4-tree-size")
+    (claim,) = json.loads(audit.to_json())["claims"]
+    assert (claim["outcome"], claim["verdict"]) == ("misprint", "undecided")
+    assert claim["as_printed"] == "refuted" and claim["witness"]["depth 12"] == 12286
+    for text in (str(audit), audit.to_latex(), page(audit).partition("<article")[2]):
+        assert "12286" in text and "misprint" in text and "refuted" not in text
+
+
+def test_a_written_argument_is_named_in_every_form():
+    one = check("sp", only="sp-conjecture-3.7-minimax-twins")
+    two = Audit((*one.claims, *check("sp", only="sp-remark-2.1").claims))
+    (name,) = json.loads(one.to_json())["claims"][0]["rests_on"]
+    for text in (str(one), str(two), two.to_latex(), page(two)):
+        assert name in " ".join(text.split())
 
 
 @pytest.mark.parametrize(
