@@ -1,7 +1,5 @@
 """Anything that can be simulated: an infinite topology, a finite graph or a random one."""
 
-import hashlib
-import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +15,7 @@ from ..theory.inputs import Scalar, whole_number
 from ..theory.parametric import numeric
 from .adjacency import Adjacency, largest_component, random_graph
 from .arrays import Integers
-from .atlas import Atlas
+from .fingerprints import fingerprint as fingerprint
 from .finite import FiniteGraph
 from .memory import workers_that_fit
 from .spellings import as_vertex, spelled_graph
@@ -90,18 +88,3 @@ def as_network(topology: Any, vertex: Hashable | None, purpose: str) -> FiniteGr
         kind = "is a law and not one graph" if isinstance(graph, ErdosRenyi) else "is infinite"
         raise InputError(f"{purpose} needs a finite network, such as a file, and {graph} {kind}")
     return graph
-
-
-def fingerprint(graph: Any) -> str:
-    """Tells apart graphs that share a name. An infinite one is judged by 1,000 vertices."""
-    if isinstance(graph, RegularTree | Lattice | ErdosRenyi):
-        return str(graph)
-    if isinstance(graph, FiniteGraph):
-        (start, stop, target), center = graph.adjacency, graph.component[0]
-    else:
-        atlas = Atlas(graph)
-        for v, _ in enumerate(itertools.islice(atlas.vertices, 1000)):
-            atlas.expand(v)
-        (start, stop, target), center = atlas.adjacency, 0
-    arrays = (stop - start, target, np.int64(center))
-    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:32]

@@ -3,21 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-import psutil
-
 from ..theory import InputError
+from .machine import free_memory
 
 _ALWAYS_FITS = 1 << 26
 
 
 def available() -> float:
     """The bytes that a job may plan on. A fifth is left for what the estimates miss."""
-    free = psutil.virtual_memory().available
-    if hasattr(psutil, "RLIMIT_AS"):
-        process = psutil.Process()
-        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-            free = min(free, cap - process.memory_info().vms)
-    return 0.8 * free
+    return 0.8 * free_memory()
 
 
 def afford(needed: float) -> None:

@@ -1,4 +1,4 @@
-"""The one trial runner. The seed alone fixes the outcome, on any number of workers or machines.
+"""The one trial runner. The outcome depends on the seed, and not on the workers.
 
 Trials run in chunks whose size depends on the inputs alone. Each chunk has its own random stream
 and returns a tally, and tallies are added in the chunks' order.
@@ -6,15 +6,13 @@ and returns a tally, and tallies are added in the chunks' order.
 
 import itertools
 import math
-import os
 import sys
 import time
-import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Event
 from typing import Any, Protocol
@@ -27,6 +25,8 @@ from ..theory.balls import to_float
 from ..theory.errors import quoted
 from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
+from .cluster import ClusterLost, results_in_order
+from .machine import cores
 
 MAX_TRIALS = 10**10
 MAX_WORKERS = 1024
@@ -107,21 +107,26 @@ class Run:
     trials: int = 0
     seconds: float = 0.0
     partial: bool = True
+    failure: str | None = None
+    """What went wrong with the cluster, if that is why the run is partial."""
 
 
 def run_trials(
     job: Job, plan: Plan, run: Run | None = None, save: Callable[[Run], None] | None = None
 ) -> Run:
-    """Carry out the plan, from the start or from a partial run. Ctrl-C returns what is done."""
+    """Carry out the plan, from the start or from a partial run.
+
+    After Ctrl-C or the loss of the cluster it returns what is done, if anything is.
+    """
     run = run or Run()
     size = job.chunk(plan.trials if plan.se is None else min(plan.trials, 2 * DEFAULT_TRIALS))
     sizes = (min(size, plan.trials - done) for done in range(run.trials, plan.trials, size))
     execute = _on_threads if plan.scheduler is None else _on_dask
     with closing(execute(job, plan, enumerate(sizes, run.chunks))) as tallies:
-        next(tallies)  # The workers are ready.
-        began = time.perf_counter() - run.seconds
-        with _progress_bar(plan, run.trials) as bar:
-            try:
+        try:
+            next(tallies)  # The workers are ready.
+            began = time.perf_counter() - run.seconds
+            with _progress_bar(plan, run.trials) as bar:
                 while run.partial:
                     while (part := next(tallies)) is None:
                         bar.update(0)
@@ -133,9 +138,13 @@ def run_trials(
                     bar.update(trials - bar.n)
                     if save:
                         save(run)
-            except KeyboardInterrupt:
-                if not run.trials:
-                    raise
+        except KeyboardInterrupt:
+            if not run.trials:
+                raise
+        except ClusterLost as error:
+            if not run.trials:
+                raise
+            run = replace(run, failure=str(error))
     return run
 
 
@@ -165,6 +174,8 @@ def histogram(sample: list[tuple[int, int]]) -> tuple[int, ...]:
 
 def run_notes(plan: Plan, run: Run, error: float | None) -> list[str]:
     """Where the run fell short of the plan."""
+    if run.failure:
+        return [f"This result is partial, since {run.failure}."]
     if run.partial:
         return ["The run was interrupted, so this result is partial."]
     if plan.se is not None and (error is None or error > plan.se):
@@ -211,7 +222,7 @@ def _on_threads(
 ) -> Generator[Tally | None, None, None]:
     """None once ready and while waiting, and each chunk's tally. The kernels release the GIL."""
     job.warm_up()
-    workers = min(plan.workers or os.cpu_count() or 1, job.most_workers)
+    workers = min(plan.workers or cores(), job.most_workers)
     pool, cancelled = ThreadPoolExecutor(workers), Event()
     try:
         yield None
@@ -230,24 +241,6 @@ def _on_threads(
 def _on_dask(
     job: Job, plan: Plan, chunks: Iterable[tuple[int, int]]
 ) -> Generator[Tally | None, None, None]:
-    """The same on a cluster, which runs a lost worker's chunks again."""
-    try:
-        from distributed import Client
-        from distributed.comm.addressing import get_address_host_port
-        from joblib import Parallel, delayed, parallel_config
-    except ImportError:
-        raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from None
-    try:
-        get_address_host_port(str(plan.scheduler))  # The client is slow to refuse a malformed one.
-        client = Client(plan.scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(
-            f"no Dask scheduler answers at {quoted(plan.scheduler)}: {error}"
-        ) from None
-    # The job travels inside each task. As an argument joblib would keep it on one worker alone.
-    task = delayed(partial(_run_chunk, job, plan.seed))
-    with client, parallel_config("dask", client=client), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # about chunks that were not needed
-        yield None
-        parallel = Parallel(plan.workers or -1, return_as="generator")
-        yield from parallel(task(*chunk) for chunk in chunks)
+    """The same on a cluster. The job travels inside each task, so it outlives any worker."""
+    task = partial(_run_chunk, job, plan.seed)
+    return results_in_order(str(plan.scheduler), task, chunks, plan.workers)

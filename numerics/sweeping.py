@@ -1,10 +1,9 @@
 """`sweep`: simulations over sizes and channels, saved as they go so that a killed run resumes."""
 
-import json
-import os
+import math
 import re
-import time
-from collections import Counter, deque
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,22 +12,24 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..theory import Channel, InputError
+from ..theory import Channel, InputError, Topology
 from ..theory.errors import quoted
 from ..theory.inputs import Scalar, whole_number
 from .arrays import MAX_COUNT
+from .cluster import ClusterLost
+from .fingerprints import UNIDENTIFIED, channel_fingerprint, probe
 from .graphs import as_graph
-from .output import REMEDY, Output
 from .report import Result, Table, plus_minus, short
 from .runner import Plan, Run, run_trials
 from .simulation import CascadeStudy
 from .simulation_report import RULES, Simulation
 from .snapshot_report import SnapshotStudy
 from .spellings import as_channel
+from .sweep_file import Settings, SweepFile
 
-FORMAT, VERSION = "cascadelab sweep", 1
 MAX_POINTS = 10_000
-_SAVE_SECONDS = 1.0
+
+Study = CascadeStudy | SnapshotStudy
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +38,7 @@ class Sweep(Result):
 
     results: tuple[Any, ...]
     partial: bool
+    notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.results)
@@ -56,8 +58,7 @@ class Sweep(Result):
         ]
         if any(r.unfinished for r in self.results):
             notes.append("The means leave out the unfinished trials.")
-        if self.partial:
-            notes.append("The sweep was interrupted, so it is partial. With a file, it resumes.")
+        notes += self.notes
         header = ("topology", "n", *header, "trials", "unfinished")
         return [Table(f"{title} ({first.evidence})", header, rows, notes)]
 
@@ -80,34 +81,54 @@ def sweep(
     progress: bool = True,
     **options: Any,
 ) -> Sweep:
-    """`simulate` for each channel and each n in `sizes`, or without channels, `snapshot`.
+    """Run `simulate` for each channel and each n, or without channels, `snapshot`.
 
-    Each result is what the single call gives with the same options. In "er:n,5", n is the size of
-    the graph too. Progress is saved in `file`, and a later call takes up what it finds there.
+    Parameters
+    ----------
+    topology
+        As for `simulate`. In "er:n,5", n is the size of the graph too.
+    sizes, channels
+        The values of n, and one or more channels.
+    file
+        Progress is saved here, and a later call takes up what it finds. Several sweeps may use
+        one file at once.
+    force
+        Replace `file` if it is not a sweep's.
+    trials, se, seed, workers, scheduler, progress, **options
+        As for the single call.
+
+    Returns
+    -------
+    Sweep
+        For each point, what the single call gives with the same options.
     """
     plan = Plan.read(trials, seed, se, workers, scheduler, progress)
     studies = deque(_studies(topology, sizes, channels, options))
     points = len(studies)
-    output = None
-    if file is not None:
-        output = Output("sweep", file, force=force, inputs=[topology], marked=False)
-    store, results = _Store(output, force), []
+    store = None if file is None else SweepFile(file, force)
+    results, notes, failure = [], [], None
     try:
         while studies:
             study = studies.popleft()  # so that its arrays are freed before the next one's are made
-            key = study.settings() | {"trials": plan.trials, "se": plan.se, "seed": str(plan.seed)}
-            run = store.find(key)
-            if run.partial:
-                run = run_trials(study.job, plan, run, partial(store.record, key))
+            run = _run_point(study, plan, store, notes)
             results.append(study.result(plan, run))
             if run.partial:
+                failure = run.failure
                 break
     except KeyboardInterrupt:
         if not results:
             raise
+    except ClusterLost as error:
+        if not results:
+            raise
+        failure = str(error)
     finally:
-        store.write()
-    return Sweep(tuple(results), len(results) < points or results[-1].partial)
+        if store is not None:
+            store.save()
+    if unfinished := len(results) < points or results[-1].partial:
+        cause = failure or "it was interrupted"
+        notes.append(f"The sweep is partial, since {cause}. With a file, it resumes.")
+    return Sweep(tuple(results), unfinished, tuple(dict.fromkeys(notes)))
 
 
 def _studies(topology: Any, sizes: Any, channels: Any, options: dict[str, Any]) -> list[Any]:
@@ -133,77 +154,52 @@ def _studies(topology: Any, sizes: Any, channels: Any, options: dict[str, Any]) 
     return [CascadeStudy.read(graph, law, n, **options) for law in laws for graph, n in points]
 
 
-class _Store:
-    """Runs by their settings. A file's other runs are kept, and never mixed in."""
-
-    def __init__(self, output: Output | None, force: bool) -> None:
-        self.output, self._force, self._due = output, force, 0.0
-        self.runs = self._stored()
-        self._changed = not self.runs
-        self.write()  # A folder that cannot be written should cost no trials.
-
-    def find(self, settings: dict[str, Any]) -> Run:
-        return self.runs.get(_canonical(settings), Run())
-
-    def record(self, settings: dict[str, Any], run: Run) -> None:
-        self.runs[_canonical(settings)], self._changed = run, True
-        if not run.partial or time.monotonic() > self._due:
-            self.write()
-
-    def write(self) -> None:
-        if self.output is None or not self._changed:
-            return
-        for key, run in self._stored().items():  # Another sweep may share the file.
-            self.runs[key] = max(self.runs.get(key, run), run, key=lambda run: run.trials)
-        runs = [
-            {
-                "settings": json.loads(key),
-                **vars(run),
-                "tally": [[*k, v] for k, v in run.tally.items()],
-            }
-            for key, run in self.runs.items()
-        ]
-        self.output.write(json.dumps({"format": FORMAT, "version": VERSION, "runs": runs}))
-        self._due, self._changed = time.monotonic() + _SAVE_SECONDS, False
-
-    def _stored(self) -> dict[str, Run]:
-        if self.output is None or not os.path.isfile(path := self.output.paths[0]):
-            return {}
-        try:
-            return _read(path) if path.stat().st_size else {}
-        except InputError:
-            if self._force:
-                return {}
-            raise
+def _run_point(study: Study, plan: Plan, store: SweepFile | None, notes: list[str]) -> Run:
+    """Take up what the file has of this point. Adds a note where the file cannot serve it."""
+    if store is None:
+        return run_trials(study.job, plan)
+    settings = study.settings() | {"trials": plan.trials, "se": plan.se, "seed": str(plan.seed)}
+    if isinstance(study, CascadeStudy):
+        settings["channel"] = channel_fingerprint(study.channel)
+    if any(str(settings.get(key)).startswith(UNIDENTIFIED) for key in ("topology", "channel")):
+        notes.append(
+            "The code of this graph or channel may read data from outside Python, so the file "
+            "cannot tell whether it has changed. Its points are saved, and never reused."
+        )
+    run = store.find(settings) or _stored_under_probe(study, settings, store, notes) or Run()
+    if run.partial:
+        store.prepare_to_write()
+        run = run_trials(study.job, plan, run, partial(store.record, settings))
+    return run
 
 
-def _canonical(settings: dict[str, Any]) -> str:
-    return json.dumps(settings, sort_keys=True)
+def _stored_under_probe(
+    study: Study, settings: Settings, store: SweepFile, notes: list[str]
+) -> Run | None:
+    """A point from release 0.1.0, which knew an infinite graph by 1,000 vertices alone.
 
-
-def _read(path: Path) -> dict[str, Run]:
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
-            raise KeyError("format")
-        if stored["version"] == VERSION:
-            return {_canonical(entry["settings"]): _run(entry) for entry in stored["runs"]}
-    except OSError as error:
-        raise InputError(f"cannot read {quoted(path)}: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise InputError(f"{quoted(path)} is not a sweep's file, or is damaged; {REMEDY}") from None
-    raise InputError(
-        f"{quoted(path)} has format version {quoted(stored['version'])}; upgrade cascadelab"
+    If its trials stayed among those vertices, they are trials on this graph, whichever graph
+    they ran on.
+    """
+    graph, n = study.job.graph, study.job.n
+    if not isinstance(graph, Topology) or settings["topology"] == str(graph):
+        return None
+    checksum, balls = probe(graph)
+    if (run := store.find(settings | {"topology": checksum})) is None:
+        return None
+    reach = math.inf
+    if isinstance(study, SnapshotStudy):
+        reach = n - 1
+    elif settings["estimator"] in ("bayes", "msprt"):  # The others' thresholds look farther out.
+        stops = [(key[1], count) for key, count in run.tally.items() if key[0] == "stopped"]
+        if stops and sum(count for _, count in stops) == run.trials:
+            radius, last = bisect_left(balls, n), max(max(stops)[0], settings["trace"])
+            # A shortest path between two candidates stays within twice their radius.
+            reach = radius + max(last, radius)
+    if reach < len(balls):
+        return run
+    notes.append(
+        f"The file has a point at n = {short(n)} from release 0.1.0 that may be of another graph. "
+        "It is kept, and the point was run again."
     )
-
-
-def _run(entry: dict[str, Any]) -> Run:
-    tally = Counter({tuple(row[:-1]): row[-1] for row in entry["tally"]})
-    numbers = (entry["chunks"], entry["trials"], entry["seconds"])
-    outcomes = sum(count for key, count in tally.items() if key[0] not in ("bound", "posterior"))
-    if (
-        min(*numbers, *(x for row in entry["tally"] for x in row[1:])) < 0
-        or outcomes > entry["trials"]
-    ):
-        raise ValueError
-    return Run(tally, *numbers, partial=bool(entry["partial"]))
+    return None

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from cascadelab import figures, numerics, paper_checks
-from cascadelab.numerics import certificates, output, sweeping
+from cascadelab.numerics import certificates, output, sweep_file
 from cascadelab.numerics.output import Output
 from cascadelab.theory import InputError, PeriodicGraph
 
@@ -100,7 +100,7 @@ def test_commands_spare_each_other_s_files(run):
         assert (code, "--force" in err) == (2, True)
     assert everything() == before
     assert run(f"{sweep} p.json --force")[0] == 0
-    assert json.loads(Path("p.json").read_text())["format"] == sweeping.FORMAT
+    assert json.loads(Path("p.json").read_text())["format"] == sweep_file.FORMAT
     assert run(f"{prove} s.json --force")[0] == 0
     assert json.loads(Path("s.json").read_text())["format"] == certificates.FORMAT
 
