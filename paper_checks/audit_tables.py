@@ -66,7 +66,10 @@ def what_stands(claims: Sequence[Finding]) -> list[str]:
         if len(own) == len(entries_of(paper)) and all(claim.as_recorded for claim in own):
             sentences.append(PAPERS[paper].standing)
         passed = sum(claim.outcome in holding for claim in own)
-        sentences.append(f"Statements that pass their checks: {passed} of {len(own)}.")
+        tally = f"Statements that pass their checks: {passed} of {len(own)}"
+        if undecided := sum(claim.outcome == Evidence.UNDECIDED for claim in own):
+            tally += f", with {undecided} left undecided"
+        sentences.append(f"{tally}.")
         paragraphs.append(" ".join(sentences))
     restated = (
         "The statements are model-written restatements, not quotations, and what a finding means "
@@ -93,7 +96,7 @@ def verdict_counts(claims: Sequence[Finding]) -> Table:
 def defect_counts(claims: Sequence[Finding]) -> Table:
     rows = _count([claim for claim in claims if claim.is_faulty], list(KINDS))
     meanings = [f"{word}: {meaning}." for word, meaning in KINDS.items()]
-    notes = [*meanings, "`check --only ID` prints one finding, with its witness and correction."]
+    notes = [*meanings, "Check one id alone to see its witness and its correction."]
     return Table("Findings, in order of consequence", ("source", "all", *KINDS), rows, notes)
 
 

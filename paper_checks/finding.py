@@ -29,7 +29,8 @@ PAPERS = {
         "sp_main_results sp_main_bayes sp_main_minimax sp_proofs_section_7_1 "
         "sp_proofs_section_7_2 sp_proofs_section_8 sp_proofs_appendix_a sp_proofs_appendix_b",
         "The main theorems, 3.5 and 3.6, stand for any two different signal laws with a finite "
-        "Kullback-Leibler divergence, as the authors evidently intend.",
+        "Kullback-Leibler divergence, as the authors evidently intend. They are supported by "
+        "bounds at finite n and by a written argument.",
     ),
     "matsuta-uyematsu": Paper(
         "Matsuta and Uyematsu",

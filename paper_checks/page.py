@@ -25,9 +25,9 @@ _MEANINGS = {
 _STYLE = """
 body { font: 16px/1.5 Georgia, serif; color: #1a1a1a; background: #fff; max-width: 52rem;
   margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1, h2, h3, th, dt, .tag { font-family: system-ui, sans-serif }
+h1, h2, h3, h4, th, dt, .tag { font-family: system-ui, sans-serif }
 h2 { margin-top: 2.2rem } li { margin: .15rem 0 }
-h3 { font-size: 1.05rem; margin: 0 0 .3rem }
+h3 { font-size: 1.05rem; margin: 1.2rem 0 .3rem } article > h3 { margin-top: 0 }
 article { border-top: 1px solid #ccc; padding: .9rem 0; break-inside: avoid; overflow-x: auto }
 article > p { margin: .3rem 0 }
 dl { display: grid; grid-template-columns: 9.5rem minmax(0, 1fr); gap: .15rem .8rem;
@@ -101,7 +101,7 @@ def _article(claim: Finding) -> str:
     rows = [("Hypotheses", text(entry.hypotheses)), ("Consequence", text(entry.consequence))]
     rows += [("Reading", text(entry.reading))]
     rows += [("Checked as", f"<code>{escape(claim.typed)}</code>")] if claim.typed else []
-    rows += _evidence(claim.found, "As printed" if entry.defect else "How it is known")
+    rows += _evidence(claim.found, "Our check" if entry.defect else "How it is known")
     rows += [("Argument", escape(claim.argument))]
     if entry.correction and claim.corrected is not None:
         name = "What we find" if entry.defect == "not reproduced" else "Correction"

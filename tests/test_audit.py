@@ -104,7 +104,7 @@ def test_the_page_of_findings_matches_the_entries():
     assert counts == audit.counts()
 
     findings = by_consequence(audit.claims)
-    listed = [(row[0], row[1], "†" in row[2]) for row in rows if row[0].endswith("`")]
+    listed = [(row[0], row[1], "†" in row[2]) for row in rows if re.search(r" `(sp|k)-", row[0])]
     assert listed == [
         (f"{c.entry.label} `{c.entry.id}`", c.outcome, bool(c.entry.check.rests_on))
         for group in findings.values()
@@ -173,9 +173,12 @@ def test_a_written_argument_is_named_in_every_form():
         assert name in " ".join(text.split())
 
 
+QUICK = [entry for entry in ENTRIES[::20] if "section-4" not in entry.id]  # Those simulate.
+
+
 @pytest.mark.parametrize(
     "entry",
-    [e if i % 20 == 0 else pytest.param(e, marks=pytest.mark.slow) for i, e in enumerate(ENTRIES)],
+    [e if e in QUICK else pytest.param(e, marks=pytest.mark.slow) for e in ENTRIES],
     ids=lambda entry: entry.id,
 )
 def test_each_verdict_is_computed_and_can_change(entry):
