@@ -10,9 +10,9 @@ from flint import arb
 from ..theory.balls import enclose
 from ..theory.powers import Held
 from ..theory.precision import working_precision
-from .domain import Range
 from .leading import eventual_sign
-from .numbers import certain_sign, decimal, sign_at, substitute
+from .numbers import SAFELY, certain_sign, decimal, sign_at, substitute
+from .region import Range
 from .signs import enclosed, fraction
 from .transseries import Unknown
 
@@ -30,7 +30,7 @@ def holds_on(g: Any, strict: bool, x: Any, own: Range) -> str | None:
         if own.low == -sp.oo:
             return holds_on(substitute(g, {x: -x}), strict, x, own.mirrored())
         if own.high == sp.oo:
-            end = sp.Max(_positive_from(g, x), own.low + 1)
+            end = SAFELY[sp.Max](_positive_from(g, x), own.low + 1)
             rest = holds_on(g, strict, x, own._replace(high=end, high_open=False))
             return rest and f"by a crossover at {x} = {decimal(end)}, and a check up to it"
         if x.is_integer:

@@ -4,7 +4,8 @@ import inspect
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -66,3 +67,21 @@ class deadline:
             outer._look()
         if self._looks < 0 or time.thread_time() > self._end:
             raise OutOfTime
+
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
+        if isinstance(outer := getattr(self._before, "__self__", None), deadline):
+            outer.extend(seconds)
+
+
+@contextmanager
+def no_deadline() -> Iterator[None]:
+    """Work that counts towards no enclosing deadline."""
+    tracer, start = sys.gettrace(), time.thread_time()
+    sys.settrace(None)
+    try:
+        yield
+    finally:
+        if isinstance(running := getattr(tracer, "__self__", None), deadline):
+            running.extend(time.thread_time() - start)
+        sys.settrace(tracer)

@@ -1,194 +1,186 @@
-"""The admissible values of a claim's variables."""
+"""The values that a claim is made for, as the user stated them.
 
-from __future__ import annotations
+Some letters have a default kind and a default lower end. The lower end stays only while the user
+says nothing about it: `t <= 9` keeps t >= 0, while `t >= -3`, `t < 0` and `t real` replace it.
+"""
 
-import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
 
-import sympy as sp
+from flint import fmpq
 
-from .numbers import SAFELY, Point, certain_sign, sign_at, substitute
+from ..theory.errors import InputError
+from ..theory.precision import working_precision
+from ..theory.syntax import Call, Name, Node, Number, Power, Sum
+from .arithmetic import Undefined, Unsure
+from .evaluator import holds, sides
+from .grammar import Relation
+from .vocabulary import Vocabulary
 
-SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
-_FRACTIONS = [sp.Rational(p, q) for p, q in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 3))]
-_REALS = [*map(sp.Rational, (0, 1, 2, "1/2", 3, "1/10", 10, "3/2", 5, "1/4", 100, "1/1000", 10**6))]
+MAX_VARIABLES = 8
+_WHOLE_FROM = {"t": 0, "d": 0, "i": 0, "j": 0, "m": 0, "n": 1}
+_STEPS = [fmpq(1, 10**30), fmpq(1, 2), *map(fmpq, (1, 2, 3, 10, 1000, 10**30))]
 
 
-class Range(NamedTuple):
-    low: Any = -sp.oo
-    high: Any = sp.oo
-    low_open: bool = True
-    high_open: bool = True
-
-    @property
-    def is_bounded(self) -> bool:
-        return self.low != -sp.oo and self.high != sp.oo
-
-    def mirrored(self) -> Range:
-        return Range(-self.high, -self.low, self.high_open, self.low_open)
-
-    def from_at_least(self, low: Any, is_open: bool, whole: bool) -> Range:
-        if whole:
-            low, is_open = SAFELY[sp.floor](low) + 1 if is_open else SAFELY[sp.ceiling](low), False
-        order = 1 if self.low == -sp.oo else certain_sign(low - self.low)
-        tighter = order == 1 or (order == 0 and is_open)
-        return self._replace(low=low, low_open=is_open) if tighter else self
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    is_whole: bool
+    default: Relation | None
+    """Its default lower end, unless it has none or the user has replaced it."""
 
 
 @dataclass(frozen=True)
 class Domain:
-    """A range for each variable, and further conditions (expr, relation to 0)."""
+    vocabulary: Vocabulary
+    variables: dict[str, Variable]
+    assumptions: list[Relation]
+    definitions: dict[str, Relation]
+    """The assumptions that give one variable as a formula, which is then their right side."""
 
-    ranges: dict[Any, Range] = field(default_factory=dict)
-    conditions: tuple[tuple[Any, str], ...] = ()
-
-    def where(self, expr: Any, relation: str) -> Domain:
-        """Also expr `relation` 0. A bound on one variable goes into its range."""
-        if not expr.free_symbols and certain_sign(expr) in SIGNS[relation]:
-            return self
-        if relation == "=":
-            domain = self.where(expr, ">=").where(-expr, ">=")
-            return replace(domain, conditions=(*domain.conditions, (expr, "=")))
-        if isinstance(expr, sp.log) and relation != "!=":
-            return self.where(expr.args[0] - 1, relation)
-        if len(expr.free_symbols) == 1 and (slope := linear_slope(expr, *expr.free_symbols)):
-            (x,), side = expr.free_symbols, certain_sign(slope)
-            edge, own = sp.expand(x - expr / slope), self.ranges[x]
-            if relation == "!=" and edge in (own.low, own.high):
-                side, relation = 1 if edge == own.low else -1, ">"
-            if relation != "!=" and side:
-                own = own if side > 0 else own.mirrored()
-                own = own.from_at_least(side * edge, relation == ">", bool(x.is_integer))
-                return self.having(x, own if side > 0 else own.mirrored())
-        return replace(self, conditions=(*self.conditions, (expr, relation)))
-
-    def having(self, x: Any, own: Range) -> Domain:
-        return replace(self, ranges=self.ranges | {x: own})
-
-    def without(self, x: Any) -> Domain:
-        """A domain that holds this one's shadow."""
-        ranges = {y: own for y, own in self.ranges.items() if y != x}
-        return Domain(ranges, tuple(c for c in self.conditions if x not in c[0].free_symbols))
-
-    def putting(self, x: Any, value: Any) -> Domain:
-        """With a value or a formula for x. Its other variables must be here already."""
-        domain = self.without(x)
-        for expr, relation in self.conditions:
-            if x in expr.free_symbols:
-                domain = domain.where(substitute(expr, {x: value}), relation)
-        return domain
+    @classmethod
+    def stated(
+        cls,
+        vocabulary: Vocabulary,
+        names: list[str],
+        kinds: dict[str, bool],
+        assumptions: list[Relation],
+        limit: str | None,
+    ) -> "Domain":
+        """`kinds` says whether a name is whole, and `limit` is the one that tends to infinity."""
+        if len(names) > MAX_VARIABLES:
+            raise InputError(f"a claim may have at most {MAX_VARIABLES} variables")
+        whole, defaults = {}, {}
+        for name in sorted(names):
+            whole[name], default = _defaults(name, kinds.get(name), vocabulary)
+            if default and not any(
+                _reaches_below(assumption, default, whole[name], vocabulary)
+                for assumption in assumptions
+            ):
+                defaults[name] = default
+        _drop_those_bounded_by_others(defaults, assumptions, vocabulary)
+        variables = {name: Variable(name, whole[name], defaults.get(name)) for name in whole}
+        return cls(vocabulary, variables, assumptions, _definitions(assumptions, vocabulary, limit))
 
     @property
-    def is_plainly_empty(self) -> bool:
-        for expr, relation in self.conditions:
-            if not expr.free_symbols and certain_sign(expr) in {-1, 0, 1} - SIGNS[relation]:
-                return True
-        return any(
-            (order := certain_sign(own.high - own.low)) == -1
-            or (order == 0 and (own.low_open or own.high_open))
-            for own in self.ranges.values()
-            if own.is_bounded
-        )
+    def conditions(self) -> list[Relation]:
+        """The default ends that remain, and then the assumptions."""
+        defaults = [variable.default for variable in self.variables.values() if variable.default]
+        return [*defaults, *self.assumptions]
 
     @property
-    def size(self) -> Any:
-        """How many points the ranges hold."""
-        counts = (
-            own.high - own.low + 1 if x.is_integer else 1 if own.high == own.low else sp.oo
-            for x, own in self.ranges.items()
-        )
-        return sp.Mul(*counts)
+    def has_channel_parameters(self) -> bool:
+        return any(name in self.variables for name in self.vocabulary.model.channel_symbols)
 
-    def admits(self, point: Point) -> bool | None:
-        """For a point within the ranges. None if that cannot be told."""
-        for expr, relation in self.conditions:
-            if (side := sign_at(expr, point)) not in SIGNS[relation]:
-                return None if side is None else False
+    def describe(self, name: str) -> str:
+        """Its kind and range, in words that can follow "x is"."""
+        variable = self.variables[name]
+        ends = [f"{variable.default} (by default)"] if variable.default else []
+        ends += [str(assumption) for assumption in self.assumptions if name in assumption.names]
+        if not ends:
+            return "any integer" if variable.is_whole else "any real number"
+        kind = "an integer" if variable.is_whole else "a real number"
+        return f"{kind} with {' and '.join(ends)}"
+
+
+def _defaults(
+    name: str, is_whole: bool | None, vocabulary: Vocabulary
+) -> tuple[bool, Relation | None]:
+    """Whether it is whole, and its default lower end. A stated kind replaces both defaults."""
+
+    def from_below(sign: str, least: int) -> Relation:
+        return Relation(Name(name, ()), sign, Number(str(least), (), Fraction(least)))
+
+    model = vocabulary.model
+    if model.parameter and name == model.parameter.name:
+        if is_whole is False:
+            raise InputError(f"{name} cannot be real, since {model.graph} needs a whole number")
+        return True, from_below(">=", model.least_parameter)
+    if is_whole is not None or name in model.channel_symbols:
+        return bool(is_whole), None
+    if name in _WHOLE_FROM:
+        return True, from_below(">=", _WHOLE_FROM[name])
+    return False, from_below(">", 0) if name == "z" else None
+
+
+def _reaches_below(
+    assumption: Relation, default: Relation, is_whole: bool, vocabulary: Vocabulary
+) -> bool:
+    """Whether the assumption shows that the user thinks of values below the default end."""
+    name, formulas = default.left.text, (assumption.left, assumption.right)
+    nodes = [node for formula in formulas for node in formula.walk()]
+    if any(isinstance(n, Call) and n.function == "abs" and n.parts[0].text == name for n in nodes):
         return True
+    if vocabulary.variables(formulas) != [name]:
+        return False
 
-    def points(self, most: int) -> Iterator[dict[Any, Any]]:
-        """Up to `most` points within the ranges, the simplest first. All of them, if so few."""
-        width = most if self.size <= most else max(int(most ** (1 / max(len(self.ranges), 1))), 3)
-        columns = [list(itertools.islice(self.values(x), width)) for x in self.ranges]
-        indices = itertools.islice(itertools.product(*map(range, map(len, columns))), 50 * most)
-        for index in sorted(indices, key=sum)[:most]:
-            yield {x: column[i] for x, column, i in zip(self.ranges, columns, index, strict=True)}
+    def is_met(value: fmpq) -> bool | None:
+        with suppress(Undefined, Unsure), working_precision(128):
+            left, right = sides(assumption, vocabulary, {name: value})
+            return holds(left, assumption.sign, right)
 
-    def samples(self, most: int) -> Iterator[dict[Any, Any]]:
-        return (point for point in self.points(most) if self.admits(point))
+    end = fmpq(int(default.right.text))
+    typed = [fmpq(n.value.numerator, n.value.denominator) for n in nodes if isinstance(n, Number)]
+    probes = [end, *typed, *(-x for x in typed), *(end + s * x for x in _STEPS for s in (1, -1))]
+    probes = [x for x in probes if x.q == 1 or not is_whole]
+    below = [x for x in probes if not holds(x, default.sign, end)]
+    above = [x for x in probes if x > end]
+    return any(is_met(x) is False for x in below) or all(is_met(x) is False for x in above)
 
-    def values(self, x: Any) -> Iterator[Any]:
-        """Whole numbers outwards from the least in size, or simple real numbers."""
-        own = self.ranges[x]
-        start, side = (own.low, 1) if own.low != -sp.oo else (own.high, -1)
-        two_sided = start.is_infinite
-        if x.is_integer:
-            steps = map(sp.Integer, itertools.count())
-            steps = itertools.takewhile(lambda step: step <= own.high - own.low, steps)
-        elif own.is_bounded:
-            inner = (sp.Rational(k, 2**e) for e in range(3, 12) for k in range(1, 2**e, 2))
-            shares = [0, *_FRACTIONS, 1, sp.Rational(1, 10**4), 1 - sp.Rational(1, 10**4)]
-            shares = itertools.chain(shares[own.low_open :], inner) if own.high != own.low else [0]
-            steps = (s * (own.high - own.low) for s in shares if s != 1 or not own.high_open)
-        else:
-            more = (sp.Rational(k, 8) for k in itertools.count(1))
-            skip = not two_sided and (own.low_open if side > 0 else own.high_open)
-            steps = itertools.chain(_REALS[skip:], more)
-        for step in steps:
-            yield from dict.fromkeys([step, -step] if two_sided else [start + side * step])
 
-    @cached_property
-    def shift(self) -> dict[Any, Any]:
-        """The variables in terms of others that are at least 0. It covers the domain, or more."""
-        moved: dict[Any, Any] = {}
-        for x, own in self.ranges.items():
-            kind = {"integer": True} if x.is_integer and not own.is_bounded else {}
-            u, v = (_excess(is_open, kind) for is_open in (own.low_open, own.high_open))
-            if own.is_bounded and not x.is_integer:
-                moved[x] = (
-                    own.low if own.low == own.high else (own.low * v + own.high * u) / (u + v)
-                )
-            elif own.low != -sp.oo or own.high != sp.oo:
-                kind = {"integer": True} if x.is_integer else {}
-                low = own.low != -sp.oo
-                moved[x] = own.low + _excess(own.low_open, kind) if low else own.high - v
-        taken: set[Any] = set()
-        for expr, relation in self.conditions:
-            for x in sorted(expr.free_symbols - taken, key=str) * (relation != "!="):
-                slope = linear_slope(expr, x)
-                if slope and len(expr.free_symbols) > 1 and (relation == "=" or slope.is_positive):
-                    whole = {"integer": True} if expr.is_integer else {}
-                    excess = 0 if relation == "=" else _excess(relation == ">" and not whole, whole)
-                    excess += int(relation == ">" and bool(whole))
-                    rest = sp.expand(x - expr / slope).xreplace(moved)
-                    moved[x], taken = rest + excess / slope, taken | expr.free_symbols
-                    break
-        return moved
+def _drop_those_bounded_by_others(
+    defaults: dict[str, Relation], assumptions: list[Relation], vocabulary: Vocabulary
+) -> None:
+    """`-n <= m` replaces the default of m, while `m <= n` only puts two letters in order."""
+    bounds = [pair for assumption in assumptions for pair in _lower_bounds(assumption)]
 
-    def __str__(self) -> str:
-        parts = []
-        for x, (low, high, low_open, high_open) in self.ranges.items():
-            text = f"{'whole' if x.is_integer else 'real'} {x}"
-            text += f" {'>' if low_open else '>='} {low}" if low != -sp.oo else ""
-            text += f" {'below' if high_open else 'up to'} {high}" if high != sp.oo else ""
-            parts.append(text)
-        restricted = any(
-            kind != "!=" or expr.xreplace(self.shift).is_zero is not False
-            for expr, kind in self.conditions
+    def is_never_negative(node: Node, seen: frozenset[str]) -> bool:
+        if vocabulary.is_variable(node):
+            own = [bound for name, bound in bounds if name == node.text and name not in seen]
+            more = seen | {node.text}
+            return node.text in defaults or any(is_never_negative(bound, more) for bound in own)
+        if (function := vocabulary.function(node)) and function.is_never_negative:
+            return True
+        if isinstance(node, Sum) and any(node.subtracted):
+            return False
+        if isinstance(node, Call) and node.function not in ("floor", "ceil", "min", "max"):
+            return False
+        parts = node.parts[:1] if isinstance(node, Power) else node.parts
+        return all(is_never_negative(part, seen) for part in parts)
+
+    for _ in range(len(defaults)):  # Dropping one default can let another bound be negative.
+        for name, bound in bounds:
+            if vocabulary.variables([bound]) and not is_never_negative(bound, frozenset()):
+                defaults.pop(name, None)
+
+
+def _lower_bounds(assumption: Relation) -> Iterator[tuple[str, Node]]:
+    """Each name that stands alone on the larger side, with the other side."""
+    left, sign, right = assumption
+    if sign in (">", ">=", "=") and isinstance(left, Name):
+        yield left.text, right
+    if sign in ("<", "<=", "=") and isinstance(right, Name):
+        yield right.text, left
+
+
+def _definitions(
+    assumptions: list[Relation], vocabulary: Vocabulary, limit: str | None
+) -> dict[str, Relation]:
+    found: dict[str, Relation] = {}
+
+    def depends_on(formula: Node, name: str) -> bool:
+        return any(
+            other == name or (other in found and depends_on(found[other].right, name))
+            for other in vocabulary.variables([formula])
         )
-        return ", ".join(parts) + " that is admissible" * restricted
 
-
-def linear_slope(expr: Any, x: Any) -> Any | None:
-    """The nonzero number a, if expr is a x plus something free of x."""
-    expanded: Any = sp.expand_mul(expr)
-    slopes = [term / x for term in sp.Add.make_args(expanded) if x in term.free_symbols]
-    slope = sp.Add(*slopes)
-    return slope if slope != 0 and not slope.free_symbols else None
-
-
-def _excess(is_open: bool, kind: dict[str, bool]) -> Any:
-    return sp.Dummy("u", **{"positive" if is_open else "nonnegative": True}, **kind)
+    for left, sign, right in assumptions:
+        for target, formula in ((left, right), (right, left)):
+            name = target.text
+            is_free = vocabulary.is_variable(target) and name != limit and name not in found
+            if sign == "=" and is_free and not depends_on(formula, name):
+                found[name] = Relation(target, "=", formula)
+                break
+    return found

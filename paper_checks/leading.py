@@ -8,12 +8,11 @@ from ..theory.implicit import Implicit
 from ..theory.inverse import Radius
 from ..theory.monomials import over_roots, periodic
 from ..theory.stopping import limiting_constant
-from .domain import Domain, Range
-from .language import Comparison
-from .nodes import Optimal, Term, Time, distance_tail, remainder, spread
-from .numbers import certain_sign
+from .grammar import ASYMPTOTIC
+from .nodes import OfTopology, Optimal, Term, Time, distance_tail, remainder, spread
+from .numbers import Floor, certain_sign
+from .region import SIGNS, Comparison, Range, Region, as_sign
 from .residues import on_residue, period
-from .scope import as_sign
 from .signs import factors_of, is_zero, signs
 from .transseries import Expander, TooShort, Unknown
 
@@ -35,29 +34,40 @@ class Split(Exception):
 
 def eventual_sign(expr: Any, n: Any) -> int:
     """For a formula in n alone."""
-    found = outcome_of(Comparison(expr, ">=", sp.S.Zero), n, Domain())
+    found = outcome_of(Comparison(expr, ">=", sp.S.Zero), n, Region())
     return 0 if found.behaviour == 0 else 1 if found.holds else -1
 
 
-def outcome_of(claim: Comparison, n: Any, domain: Domain) -> Outcome:
+def outcome_of(claim: Comparison, n: Any, region: Region) -> Outcome:
+    if claim.left.is_infinite or claim.right.is_infinite:
+        return _with_an_infinite_side(claim)
     reason = None
     for length in _LENGTHS:
         try:
-            return Setting(n, domain, length).outcome(claim)
+            return Setting(n, region, length).outcome(claim)
         except TooShort as short:
             reason = short
     if claim.relation in ("=", ">=", "<=", "~") and is_zero(
-        claim.left - claim.right, domain.having(n, Range(sp.S.One, low_open=False))
+        claim.left - claim.right, region.having(n, Range(sp.S.One, low_open=False))
     ):
         return Outcome(True, sp.S.Zero)
     raise Unknown(str(reason))
 
 
+def _with_an_infinite_side(claim: Comparison) -> Outcome:
+    if claim.relation not in ASYMPTOTIC:
+        gap, relation = as_sign(*claim)
+        return Outcome(certain_sign(gap) in SIGNS[relation], gap * sp.oo if gap else gap)
+    if claim.left.is_infinite:
+        return Outcome(False, sp.oo)
+    return Outcome(claim.relation in ("O", "o"), sp.S.Zero)
+
+
 class Setting:
     """One regime. A rounding becomes a symbol in [0, 1], and an unknown o(1) a vanishing symbol."""
 
-    def __init__(self, n: Any, domain: Domain, length: int) -> None:
-        self.n, self.domain, self.length = n, domain, length
+    def __init__(self, n: Any, region: Region, length: int) -> None:
+        self.n, self.region, self.length = n, region, length
         self._roundings: dict[Any, Any] = {}
         self._vanishing: dict[Any, Any] = {}
         self._signs: dict[Any, int | None] = {}
@@ -85,7 +95,7 @@ class Setting:
 
     def _compare(self, left: Any, relation: str, right: Any) -> Outcome:
         x = self.expander
-        if relation not in ("~", "O", "o", "Theta"):
+        if relation not in ASYMPTOTIC:
             gap, relation = as_sign(left, relation, right)
             if (lead := x.lead(x.of(gap))) is None:
                 return Outcome(relation != ">", sp.S.Zero)
@@ -132,12 +142,12 @@ class Setting:
             return side
         if c.free_symbols & set(self._vanishing.values()):
             return self.sign(c.xreplace(self._zeros)) or (0 if sp.expand(c) == 0 else None)
-        domain = self.domain
+        region = self.region
         for rounding in c.free_symbols & self._wandering:
-            domain = domain.having(rounding, Range(sp.S.Zero, sp.S.One, False, False))
-        if len(possible := signs(c, domain)) == 1:
+            region = region.having(rounding, Range(sp.S.Zero, sp.S.One, False, False))
+        if len(possible := signs(c, region)) == 1:
             return min(possible)
-        if is_zero(c, domain):
+        if is_zero(c, region):
             return 0
         factors = factors_of(c)
         if len(factors) > 1:
@@ -151,13 +161,9 @@ class Setting:
 
     def _smooth(self, expr: Any) -> Any:
         """With remainders and wandering symbols in place of the toolkit's quantities."""
-        if (
-            self.n not in expr.free_symbols
-            or expr.is_Symbol
-            or isinstance(expr, Implicit)
-            or expr.is_Piecewise
-        ):
+        if self.n not in expr.free_symbols or expr.is_Symbol or isinstance(expr, Implicit):
             return expr
+        self._need_a_fixed_topology(expr)
         if isinstance(expr, Term):
             return self._smooth(self.closed(expr))
         if isinstance(expr, periodic | over_roots):
@@ -166,10 +172,8 @@ class Setting:
         if expr.is_Pow and not expr.base.free_symbols and certain_sign(expr.base) == -1:
             return remainder((-expr.base) ** self._smooth(expr.exp))
         first, *rest = map(self._smooth, expr.args)
-        if isinstance(expr, sp.floor | sp.ceiling):
-            return first + self._symbol(self._roundings, expr) * (
-                -1 if expr.func is sp.floor else 1
-            )
+        if isinstance(expr, Floor):
+            return first - self._symbol(self._roundings, expr)
         if isinstance(expr, Time):
             return self._inverse(expr, self._large(first))
         if isinstance(expr, Optimal) and not any(self.n in a.free_symbols for a in rest):
@@ -194,6 +198,8 @@ class Setting:
         (sequence, symbols), t = node.at(*node.args[1:]), node.args[0]
         if self.n not in t.free_symbols:
             return node
+        if not sequence.series.is_rational:
+            self._need_a_fixed_topology(node)
         self._large(self._smooth(t))
         formula = (
             sequence.closed_form
@@ -210,6 +216,11 @@ class Setting:
         rounding = self._symbol(self._roundings, node) * (-1 if isinstance(inverse, Radius) else 1)
         return formula.xreplace(symbols | {inverse.variable: z}) + rounding
 
+    def _need_a_fixed_topology(self, node: Any) -> None:
+        """The remainders of its expansions are not uniform in the degree or the dimension."""
+        if isinstance(node, OfTopology) and any(size.has(self.n) for size in node.args[1:]):
+            raise Unknown(f"no expansion of {node} is known as the topology itself grows")
+
     def _large(self, argument: Any) -> Any:
         if not self.expander.tends_to_infinity(argument):
             raise Unknown("an argument does not tend to infinity")
@@ -225,7 +236,7 @@ def _with_error(expansion: Any) -> Any:
 
 
 def optimal_scale(node: Any, n: Any) -> Any:
-    """The limit theorem of docs/bounds.md."""
+    """What the optimal value is asymptotic to, by the argument that `optimal_argument` names."""
     graph, channel = node.setting
     node.ends(node.args[1:], log_n=LOG_SIZES[0])  # It refuses where the hypotheses fail.
     if not channel.has_rate_function:
@@ -234,3 +245,9 @@ def optimal_scale(node: Any, n: Any) -> Any:
     if lead.rate != 1:
         return sp.log(sp.log(n)) / sp.log(lead.rate)
     return limiting_constant(graph, channel) * sp.log(n) ** (1 / lead.degree)
+
+
+def optimal_argument(node: Any) -> str:
+    if node.setting[0].f.lead.rate != 1:
+        return "the limit of the optimal values under exponential growth, in docs/bounds.md"
+    return "the limit of the optimal values under polynomial growth, in docs/bounds.md"

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -10,112 +11,165 @@ import sympy as sp
 from ..theory import Evidence, InputError, Undecided
 from ..theory.implicit import Implicit
 from .deadline import OutOfTime, deadline
-from .domain import Domain
-from .language import Comparison
-from .leading import LOG_SIZES, Outcome, Setting, Split, eventual_sign, optimal_scale, outcome_of
-from .nodes import Optimal, Term
-from .numbers import decimal, substitute
-from .residues import period
-from .scope import as_sign
+from .grammar import ASYMPTOTIC
+from .leading import (
+    LOG_SIZES,
+    Outcome,
+    Split,
+    eventual_sign,
+    optimal_argument,
+    optimal_scale,
+    outcome_of,
+)
+from .nodes import Optimal
+from .numbers import decimal, exactly, substitute, written
+from .region import OPPOSITE, Comparison, Condition, Region
+from .translation import Case
 from .transseries import Unknown
-from .verdict import Verdict
+from .verdict import Verdict, weakest
 
 _MOST_REGIMES, _FIRST_SAMPLES, _MORE_SAMPLES = 60, 6, 400
-_SECOND_OPINION_SECONDS = 0.7
 
 
-def decide(claim: Comparison, n: Any, domain: Domain) -> Verdict:
-    if domain.ranges[n].high != sp.oo:
-        raise InputError(
-            f"{n} cannot tend to infinity, since it is at most {decimal(domain.ranges[n].high)}"
-        )
-    tied = [c for c in domain.conditions if n in c[0].free_symbols]
-    others = domain.without(n)
-    exhaustive = others.size <= _MOST_REGIMES
-    samples = others.samples(_MORE_SAMPLES)
-    trouble = None
-    for point in itertools.islice(samples, _MOST_REGIMES if exhaustive else _FIRST_SAMPLES):
+def decide(cases: list[Case], n: Any) -> Verdict | None:
+    """None if no large value of n is admissible."""
+    verdicts = []
+    for case in cases:
+        if case.region.ranges[n].high == sp.oo and (found := _Limit(case, n).decide()) is not None:
+            optimal = sp.Tuple(case.comparison.left, case.comparison.right).atoms(Optimal)
+            if found.verdict is not Evidence.UNDECIDED:
+                found = replace(found, rests_on=tuple(set(map(optimal_argument, optimal))))
+            if found.verdict is Evidence.REFUTED:
+                return found
+            verdicts.append(found)
+    if len(verdicts) > 1 and all(verdicts):
+        reason = f"by expanding both sides as {n} -> inf, in each of {len(verdicts)} cases"
+        return Verdict(Evidence.PROVED, reason)
+    return weakest(*verdicts) if verdicts else None
+
+
+class _Limit:
+    """One case of a claim. An outcome of None says that large n is outside the case."""
+
+    def __init__(self, case: Case, n: Any) -> None:
+        self.claim, self.n = case.comparison, n
+        self.tied = [c for c in case.region.conditions if n in c[0].free_symbols]
+        self.others = case.region.without(n)
+
+    def decide(self) -> Verdict | None:
+        others = self.others
+        exhaustive = others.size <= _MOST_REGIMES
+        samples = others.samples(_MORE_SAMPLES)
+        trouble = None
+        for point in itertools.islice(samples, _MOST_REGIMES if exhaustive else _FIRST_SAMPLES):
+            try:
+                if (found := self._at(point)) and not found.holds:
+                    return self._refuted(point, found, in_general=not exhaustive)
+            except Unknown as reason:
+                trouble = reason
+        if exhaustive:
+            if trouble or any(others.admits(p) is None for p in others.points(_MOST_REGIMES)):
+                return Verdict(Evidence.UNDECIDED, str(trouble or "a case is out of reach"))
+            points = [point for point in others.samples(_MOST_REGIMES) if self._at(point)]
+            return self._confirmed(points[:1], regimes=1) if points else None
         try:
-            if not (found := _at(claim, n, point, tied)).holds:
-                return _refuted(claim, n, point, found, None if exhaustive else others)
+            outcomes = [(regime, found) for regime, found in self._by_regime() if found]
+            doubtful = [regime for regime, found in outcomes if not found.holds]
         except Unknown as reason:
-            trouble = reason
-    if exhaustive:
-        if trouble or not all(others.admits(p) is not None for p in others.points(_MOST_REGIMES)):
-            return Verdict(Evidence.UNDECIDED, str(trouble or "a case is out of reach"))
-        regimes = [others]
-    else:
-        try:
-            outcomes = list(_by_regime(claim, n, others))
-        except Unknown as reason:
-            outcomes, trouble = [(others, None)], reason
-        for regime in (regime for regime, found in outcomes if not (found and found.holds)):
+            outcomes, doubtful, trouble = [], [others], reason
+        for regime in doubtful:
             for point in itertools.islice(regime.samples(_MORE_SAMPLES), 20):
                 with suppress(Unknown):
-                    if not (found := _at(claim, n, point, tied)).holds:
-                        return _refuted(claim, n, point, found, others)
+                    if (found := self._at(point)) and not found.holds:
+                        return self._refuted(point, found, in_general=True)
+        if doubtful:
             trouble = trouble or "a regime in which it would fail may be empty"
             return Verdict(Evidence.UNDECIDED, f"no counterexample was found, and {trouble}")
-        regimes = [regime for regime, _ in outcomes]
-    points = [
-        point for regime in regimes for point in itertools.islice(regime.samples(_MORE_SAMPLES), 1)
-    ]
-    if not points:
-        return Verdict(Evidence.UNDECIDED, "no admissible value of the parameters was found")
-    if (claim.left - claim.right).has(Optimal):
-        return _supported(claim, n, points[0])
-    for point in points:
+        if not outcomes:
+            return None
+        firsts = (itertools.islice(regime.samples(_MORE_SAMPLES), 1) for regime, _ in outcomes)
+        return self._confirmed(list(itertools.chain(*firsts)), regimes=len(outcomes))
+
+    def _confirmed(self, points: list[dict[Any, Any]], regimes: int) -> Verdict:
+        """It holds in every regime. Repeat that at numbers, which also shows that some exist."""
+        if not points:
+            return Verdict(Evidence.UNDECIDED, "no admissible value of the parameters was found")
+        for point in points:
+            try:
+                found = self._at(point)
+            except Unknown as reason:
+                return Verdict(Evidence.UNDECIDED, f"at {point}, {reason}")
+            if not (found and found.holds):
+                return Verdict(Evidence.UNDECIDED, f"it is not confirmed at {point}")
+        if self.claim.left.has(Optimal) or self.claim.right.has(Optimal):
+            return _supported(self.claim, self.n, points[0])
+        where = f", for {self.others}" if self.others.ranges else ""
+        cases = f", in each of {regimes} regimes" if regimes > 1 else ""
+        return Verdict(Evidence.PROVED, f"by expanding both sides as {self.n} -> inf{where}{cases}")
+
+    def _at(self, point: dict[Any, Any], regime: Region | None = None) -> Outcome | None:
+        regime = regime or Region()
         try:
-            holds = _at(claim, n, point, tied).holds
-        except Unknown:
-            holds = False
-        if not holds or _sympy_disagrees(claim, n, point):
-            return Verdict(Evidence.UNDECIDED, f"a second method does not confirm it at {point}")
-    where = f", for {others}" if others.ranges else ""
-    cases = f", in each of {len(regimes)} regimes" if len(regimes) > 1 else ""
-    return Verdict(Evidence.PROVED, f"by expanding both sides as {n} -> inf{where}{cases}")
-
-
-def _at(claim: Comparison, n: Any, point: dict[Any, Any], tied: list[Any]) -> Outcome:
-    try:
-        left, right = (substitute(side, point) for side in (claim.left, claim.right))
-        found = outcome_of(Comparison(left, claim.relation, right), n, Domain())
-        for expr, relation in tied if not found.holds else ():
-            # A counterexample counts only if large n is admissible.
-            large = Comparison(
-                substitute(expr, point) ** (1 + (relation == "!=")),
-                relation.replace("!=", ">"),
-                sp.S.Zero,
-            )
-            if not outcome_of(large, n, Domain()).holds:
-                raise Unknown(f"large {n} is not always admissible")
-        return found
-    except (InputError, Undecided) as reason:
-        raise Unknown(str(reason)) from None
-
-
-def _by_regime(claim: Comparison, n: Any, domain: Domain) -> Iterator[tuple[Domain, Outcome]]:
-    pending = [domain]
-    for count, regime in enumerate(pending):
-        if count > 3 * _MOST_REGIMES:
-            raise Unknown("the parameters have too many regimes")
-        fixed = {x: own.low for x, own in regime.ranges.items() if own.low == own.high}
-        try:
-            left, right = (substitute(side, fixed) for side in (claim.left, claim.right))
-            yield regime, outcome_of(Comparison(left, claim.relation, right), n, regime)
-        except Split as split:
-            factor, possible = split.args
-            cases = (
-                regime.where(s * factor, ">") if s else regime.where(factor, "=") for s in possible
-            )
-            pending += [case for case in cases if not case.is_plainly_empty]
+            # Large n is outside the case if any one condition says so, whatever the others do.
+            doubt = None
+            for expr, relation in self.tied:
+                try:
+                    if not self._is_met_in_the_end((substitute(expr, point), relation), regime):
+                        return None
+                except Unknown as reason:
+                    doubt = reason
+            if doubt:
+                raise doubt
+            left, right = (substitute(side, point) for side in self.claim[::2])
+            return outcome_of(Comparison(left, self.claim.relation, right), self.n, regime)
         except (InputError, Undecided) as reason:
             raise Unknown(str(reason)) from None
+
+    def _is_met_in_the_end(self, condition: Condition, regime: Region) -> bool:
+        """True or False only if that is so for all large n."""
+
+        def always(expr: Any, relation: str) -> bool:
+            if relation == "!=":
+                expr, relation = expr**2, ">"
+            return outcome_of(Comparison(expr, relation, sp.S.Zero), self.n, regime).holds
+
+        if always(*condition):
+            return True
+        side, opposite = OPPOSITE[condition[1]]
+        if always(side * condition[0], opposite):
+            return False
+        raise Unknown(f"only some large values of {self.n} are admissible")
+
+    def _by_regime(self) -> Iterator[tuple[Region, Outcome | None]]:
+        pending = [self.others]
+        for count, regime in enumerate(pending):
+            if count > 3 * _MOST_REGIMES:
+                raise Unknown("the parameters have too many regimes")
+            fixed = {x: own.low for x, own in regime.ranges.items() if own.low == own.high}
+            try:
+                yield regime, self._at(fixed, regime)
+            except Split as split:
+                factor, possible = split.args
+                parts = (
+                    regime.where(s * factor, ">") if s else regime.where(factor, "=")
+                    for s in possible
+                )
+                pending += [part for part in parts if not part.is_plainly_empty]
+
+    def _refuted(self, point: dict[Any, Any], found: Outcome, *, in_general: bool) -> Verdict:
+        behaviour = found.behaviour
+        if in_general:
+            with suppress(Unknown, OutOfTime), deadline(1):
+                # Give the constant for all parameters, if one formula serves.
+                general = [outcome for _, outcome in self._by_regime() if outcome]
+                if len(general) == 1 and not general[0].holds:
+                    behaviour = general[0].behaviour
+        return _refutation(self.claim, self.n, point, found, behaviour)
 
 
 def _supported(claim: Comparison, n: Any, point: dict[Any, Any]) -> Verdict:
     """The limit that the claim follows from is shown beside brackets that must close in on it."""
-    node = min(substitute(claim.left - claim.right, point).atoms(Optimal), key=str)
+    node = min(substitute(sp.Tuple(claim.left, claim.right), point).atoms(Optimal), key=str)
     rows: list[Any] = [("log n", f"{node} at least", "at most", "lower / limit", "upper / limit")]
     gaps = []
     for log_n in LOG_SIZES:
@@ -136,21 +190,12 @@ def _supported(claim: Comparison, n: Any, point: dict[Any, Any]) -> Verdict:
     )
 
 
-def _refuted(
-    claim: Comparison, n: Any, point: Any, found: Outcome, domain: Domain | None
-) -> Verdict:
-    witness = {str(x): decimal(value) for x, value in point.items()}
-    behaviour = found.behaviour
-    if domain:
-        with suppress(Unknown, OutOfTime), deadline(1):
-            # Give the constant for all parameters, if one formula serves.
-            general = [outcome for _, outcome in _by_regime(claim, n, domain)]
-            if len(general) == 1 and not general[0].holds:
-                behaviour = general[0].behaviour
+def _refutation(claim: Comparison, n: Any, point: Any, found: Outcome, behaviour: Any) -> Verdict:
+    witness = {str(x): exactly(value) for x, value in point.items()}
     along = f" along {found.residue}" if found.residue else ""
     if behaviour.atoms(sp.Dummy) & behaviour.free_symbols or behaviour in (sp.nan, sp.zoo):
         return Verdict(Evidence.REFUTED, f"it fails for all large {n}{along}", witness)
-    if claim.relation not in ("~", "O", "o", "Theta"):
+    if claim.relation not in ASYMPTOTIC:
         larger = "left - right" if "<" not in claim.relation else "right - left"
         witness[larger] = _readable(behaviour)
         return Verdict(
@@ -166,7 +211,7 @@ def _refuted(
         )
     witness["limit"] = _readable(behaviour)
     reason = f"left / right tends to {witness['limit']}{along}"
-    if claim.relation == "~" and behaviour != 0 and not along:
+    if claim.relation == "~" and behaviour not in (0, sp.oo) and not along:
         witness["constant"] = witness["limit"]
         reason += ", so the right side needs that factor"
     return Verdict(Evidence.REFUTED, reason, witness)
@@ -176,30 +221,5 @@ def _readable(expr: Any) -> str:
     """With digits for the constants that have no closed form."""
     number, rest = expr.as_independent(*expr.free_symbols, as_Add=False)
     if not number.has(Implicit):
-        return str(expr)
-    return decimal(number) + (f"*{rest}" if rest != 1 else "")
-
-
-def _sympy_disagrees(claim: Comparison, n: Any, point: dict[Any, Any]) -> bool:
-    """Gruntz's algorithm, with numbers for the parameters, where it applies and answers in time."""
-    x = sp.Dummy("x", positive=True)
-    with suppress(OutOfTime, Exception), deadline(_SECOND_OPINION_SECONDS):
-        sides: Any = sp.Tuple(*(substitute(side, point) for side in (claim.left, claim.right)))
-        sides = sides.replace(lambda e: isinstance(e, Term), Setting(n, Domain(), 3).closed)
-        if period(sides, n) > 1 or any(
-            not isinstance(f, sp.exp | sp.log) for f in sides.atoms(sp.Function)
-        ):
-            return False
-        left, right = sides.xreplace({n: x})
-        if claim.relation not in ("~", "O", "o", "Theta"):
-            limit = sp.gruntz(as_sign(left, claim.relation, right)[0], x, sp.oo)
-            return bool(limit.is_extended_negative)
-        limit = sp.gruntz(left / right, x, sp.oo)
-        tests = {
-            "~": (limit - 1).is_zero,
-            "o": limit.is_zero,
-            "O": limit.is_finite,
-            "Theta": limit.is_nonzero,
-        }
-        return tests[claim.relation] is False
-    return False
+        return written(expr)
+    return decimal(number) + (f"*{written(rest)}" if rest != 1 else "")

@@ -16,6 +16,7 @@ from ..theory.monomials import over_roots, periodic, rational
 from ..theory.precision import working_precision
 from ..theory.rumor import in_log_2
 from ..theory.urns import MAX_DISTANCE, cubic_tails, enclose_tails, exact_tails
+from .model import parameter_of, specialised
 
 _LARGEST_EXACT_N, _LARGEST_EXACT_BITS = 2000, 300_000
 _REMAINDERS = itertools.count()
@@ -61,21 +62,11 @@ class OfTopology(Quantity):
         if not parameters:
             return cls.pick(cls.graph), {}
         if parameters[0].is_Integer:
-            return cls.pick(_specialised(type(cls.graph), int(parameters[0]))), {}
+            return cls.pick(specialised(type(cls.graph), int(parameters[0]))), {}
         return cls.pick(cls.graph), {parameter_of(cls.graph): parameters[0]}
 
     def _sympystr(self, printer: Any) -> str:
         return f"{type(self).__name__}({printer._print(self.args[0])})"
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        name = (
-            type(self)
-            .__name__.replace("f_vu", "f_{vu}")
-            .replace("1", "_1" if len(type(self).__name__) == 2 else "1")
-        )
-        return rf"\mathrm{{{name}}}\left({printer._print(self.args[0])}\right)" + (
-            f"^{{{exp}}}" if exp else ""
-        )
 
 
 class Term(OfTopology):
@@ -117,7 +108,7 @@ class Optimal(Quantity):
 
     @classmethod
     def ends(cls, alpha: tuple[Any, ...], **size: Any) -> tuple[Any, Any]:
-        found = _bracket(*cls.setting, alpha, size.get("n"), size.get("log_n"))
+        found = bracket(*cls.setting, alpha, size.get("n"), size.get("log_n"))
         if found.upper is None:
             raise Undecided("no upper bound on the minimax value is known there")
         return sp.Rational(str(found.lower)), sp.Rational(str(found.upper))
@@ -165,10 +156,6 @@ class _LargestRoot(Implicit):
         return real_roots(fmpz_poly([int(a) for a in self.args]))[-1]  # pyright: ignore[reportArgumentType]
 
 
-def parameter_of(graph: Any) -> Any:
-    return next(iter(graph.sphere.series.symbols))
-
-
 def spread(node: Any) -> tuple[Any, Any]:
     """For a periodic table or a sum over roots: a main part, and a bound on the rest."""
     index, *rest = node.args
@@ -196,12 +183,7 @@ def spread(node: Any) -> tuple[Any, Any]:
 
 
 @lru_cache(maxsize=256)
-def _specialised(kind: Any, parameter: int) -> Topology:
-    return kind(parameter)
-
-
-@lru_cache(maxsize=256)
-def _bracket(graph: Any, channel: Any, alpha: tuple[Any, ...], n: Any, log_n: Any) -> Any:
+def bracket(graph: Any, channel: Any, alpha: tuple[Any, ...], n: Any, log_n: Any) -> Any:
     from ..numerics.bounds_report import bayes_bracket, bounds
     from ..numerics.problem import Size
 

@@ -1,21 +1,25 @@
 """A formula at a point: its value, and its sign where that is certain."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 from flint import arb
+from sympy.printing.str import StrPrinter
 
 from ..theory import InputError, Undecided
 from ..theory.balls import enclose, is_provably_zero
 from ..theory.implicit import Implicit
-from ..theory.powers import Held, exponential, log, power
-from ..theory.precision import working_precision
+from ..theory.powers import Held, bit_size, exponential, log, power
+from ..theory.precision import refine, working_precision
+from .witness import DIGITS, shown
 
 Point = Mapping[Any, Any]
 
 _LARGEST_FACTORIAL = 3000
+_MOST_BITS = 16_000
 
 
 def factorial(x: Any) -> Any:
@@ -23,18 +27,51 @@ def factorial(x: Any) -> Any:
     return sp.factorial(Held(x) if x.is_Rational and abs(x) > _LARGEST_FACTORIAL else x)
 
 
-def _rounded(function: Any) -> Any:
-    def rounded(x: Any) -> Any:
-        if x.free_symbols or x.is_Rational:
-            return function(x)
-        side = 1 if function is sp.floor else -1
-        with working_precision(1200):  # sympy's own would trust floats.
-            near = (enclose(x).mid() + 0.5).mid().floor() if abs(enclose(x)) < 1e300 else arb.nan()
-        if not near.is_finite() or (past := certain_sign(x - (k := int(near.fmpz())))) is None:
-            raise Undecided("a number is too large, or too near an integer, to round")
-        return sp.Integer(k - side * (side * past < 0))
+class Floor(sp.Function):
+    """sympy's own floor rounds a constant in floats. The ceiling of x is -Floor(-x)."""
 
-    return rounded
+    is_integer = True
+
+    @classmethod
+    def eval(cls, x: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        whole = sp.Add(*(term for term in sp.Add.make_args(x) if term.is_integer))
+        rest = x - whole
+        if not rest.free_symbols and (rounded := _floor_of_a_number(rest)) is not None:
+            return whole + rounded
+        return whole + cls(rest) if whole != 0 else None
+
+    def enclose(self, at: Point) -> arb:
+        return enclose(self.args[0], at).floor()
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"floor({printer._print(self.args[0])})"
+
+
+def floor(x: Any) -> Any:
+    return Floor(x)
+
+
+def _floor_of_a_number(x: Any) -> Any:
+    """None if it is too large, or too near an integer, to round."""
+    if x.is_Rational:
+        return sp.Integer(x.p // x.q)
+
+    def nearest() -> int | None:
+        ball = enclose(x)
+        is_narrow = ball.is_finite() and ball.rad() < 0.25
+        return int((ball.mid() + 0.5).mid().floor().fmpz()) if is_narrow else None
+
+    near = refine(nearest, spare=256 if x.has(Implicit) else _MOST_BITS)
+    if near is None or (side := certain_sign(x - near)) is None:
+        return None
+    return sp.Integer(near - 1 if side < 0 else near)
+
+
+class _Larger(Implicit):
+    """The larger of two numbers that are too close to put in order."""
+
+    def _compute(self, at: Point) -> arb:
+        return enclose(self.args[0]).max(enclose(self.args[1]))
 
 
 def _extreme(function: Any, side: int) -> Any:
@@ -44,8 +81,9 @@ def _extreme(function: Any, side: int) -> Any:
         best = values[0]
         for value in values[1:]:
             if (order := certain_sign(value - best)) is None:
-                raise Undecided("two numbers are too close to compare")
-            best = value if order == side else best
+                best = side * _Larger(side * value, side * best)
+            elif order == side:
+                best = value
         return best
 
     return extreme
@@ -57,7 +95,6 @@ def _absolute(x: Any) -> Any:
 
 SAFELY: dict[Any, Any] = {
     **{sp.Pow: power, sp.exp: exponential, sp.log: log, sp.factorial: factorial, sp.Abs: _absolute},
-    **{sp.floor: _rounded(sp.floor), sp.ceiling: _rounded(sp.ceiling)},
     **{sp.Max: _extreme(sp.Max, 1), sp.Min: _extreme(sp.Min, -1)},
 }
 """Forms of sympy's functions that neither hang nor decide anything in floats."""
@@ -70,26 +107,9 @@ def substitute(expr: Any, point: Point) -> Any:
         return expr
     if isinstance(expr, Implicit):
         return expr.xreplace(point)
-    if expr.is_Piecewise:
-        return _first_case(expr, point)
     if isinstance(expr, Held):
         return substitute(expr.args[0], point)
     return SAFELY.get(expr.func, expr.func)(*(substitute(part, point) for part in expr.args))
-
-
-def _first_case(expr: Any, point: Point) -> Any:
-    for value, condition in expr.args:
-        if condition.is_Relational:
-            if (gap := substitute(condition.lhs - condition.rhs, point)).free_symbols:
-                break
-            if (side := certain_sign(gap)) is None:
-                raise Undecided("two numbers are too close to compare")
-            if not condition.func(side, 0):
-                continue
-        elif condition != sp.true:
-            break
-        return substitute(value, point)
-    return expr.xreplace(point)
 
 
 def sign_at(expr: Any, point: Point) -> int | None:
@@ -116,12 +136,50 @@ def certain_sign(value: Any) -> int | None:
         simpler = sp.expand(sp.expand_log(sp.radsimp(value), factor=True))
         if is_provably_zero(simpler) or (value.is_algebraic and sp.minpoly(value).is_Symbol):
             return 0
+        with working_precision(_MOST_BITS + min(bit_size(value), _MOST_BITS)):
+            ball = enclose(value)
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
     return None
 
 
-def decimal(value: Any) -> str:
-    """A number for a reader: as it is if short, and otherwise to ten digits."""
+def decimal(value: Any, digits: int = DIGITS) -> str:
+    """A number for a reader: as it is if short, and otherwise to this many digits."""
     if value.is_infinite or (value.is_Rational and max(abs(value.p), value.q) < 10**25):
-        return str(value)
-    with working_precision(400):
-        return enclose(value).str(10, radius=False)
+        return written(value)
+    if certain_sign(value) == 0:
+        return "0"
+    return shown(lambda: enclose(value), digits, is_costly=value.has(Implicit))
+
+
+def exactly(value: Any) -> str:
+    """A variable's value at a counterexample. Rounding it could move it off the counterexample."""
+    if value.has(Implicit, Held) or bit_size(value) > _MOST_BITS:
+        return decimal(value)
+    # A power of ten, or a neighbour of one, is written as such.
+    return re.sub(r"\b1(0{20,})(\d{1,3})\b", _near_a_power_of_ten, written(value))
+
+
+def _near_a_power_of_ten(match: re.Match[str]) -> str:
+    power_of_ten, rest = f"1e{len(match[0]) - 1}", int(match[2])
+    if not rest:
+        return power_of_ten
+    return f"{power_of_ten} + {rest}" if match[0] == match.string else f"({power_of_ten} + {rest})"
+
+
+def written(expr: Any) -> str:
+    """A formula that can be typed into a claim again."""
+    return _Printer().doprint(expr)
+
+
+class _Printer(StrPrinter):
+    def _print(self, expr: Any, **settings: Any) -> str:
+        names = {sp.E: "exp(1)", sp.oo: "inf", -sp.oo: "-inf"}
+        is_named = isinstance(expr, sp.Atom) and expr in names
+        return names[expr] if is_named else super()._print(expr, **settings)
+
+    def _print_Abs(self, expr: Any) -> str:
+        return f"abs({self._print(expr.args[0])})"
+
+    def _print_LatticeOp(self, expr: Any) -> str:
+        return f"{type(expr).__name__.lower()}({self.stringify(expr.args, ', ')})"

@@ -1,4 +1,4 @@
-"""Proofs that g > 0, g >= 0 or g = 0 on a whole domain, by reduction to simpler such claims."""
+"""Proofs that g > 0, g >= 0 or g = 0 on a whole region, by reduction to simpler such claims."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,39 +10,40 @@ from ..theory import InputError, Undecided
 from ..theory.inverse import Radius
 from .crossover import holds_on
 from .deadline import OutOfTime, deadline
-from .domain import SIGNS, Range, linear_slope
 from .guesses import Goal, guesses, is_regular
 from .nodes import Quantity, Term, Time
 from .numbers import SAFELY, certain_sign, substitute
+from .region import SIGNS, Range, linear_slope
 from .residues import on_residue, period
 from .signs import is_zero, signs
 
+NO_SUCH_CASE = "since no point is in that case"
 _STEPS, _MOST_CASES, _MOST_PEELED = 6, 300, 400
 _SECONDS_FOR_SIGNS, _SECONDS_FOR_A_CROSSOVER = 0.5, 2
 
 
 def prove(goal: Goal, steps: int = _STEPS) -> str | None:
     """How it is proved, if it is. `steps` limits the guesses; exact reductions are free."""
-    g, relation, domain = goal
+    g, relation, region = goal
     try:
-        if domain.is_plainly_empty:
-            return "there is no such case"
+        if region.is_plainly_empty:
+            return NO_SUCH_CASE
         if not g.free_symbols:
             return "by exact arithmetic" if certain_sign(g) in SIGNS[relation] else None
         for reduction in (_by_cases, _by_inverse, _by_closed_form, _by_residue, _by_branch):
             if (goals := reduction(goal)) is not None:
                 return _all(goals, steps)
         if relation == "=":
-            return "the two sides simplify to one formula" if is_zero(g, domain) else None
+            return "the two sides simplify to one formula" if is_zero(g, region) else None
         with suppress(OutOfTime), deadline(_SECONDS_FOR_SIGNS):
-            if signs(g, domain) <= SIGNS[relation]:
+            if signs(g, region) <= SIGNS[relation]:
                 return "by the signs of its terms"
-        if relation == ">=" and is_zero(g, domain):
+        if relation == ">=" and is_zero(g, region):
             return "the two sides simplify to one formula"
         if len(goal.variables) == 1:
             (x,) = goal.variables
             with suppress(OutOfTime), deadline(_SECONDS_FOR_A_CROSSOVER):
-                if how := holds_on(g, relation == ">", x, domain.ranges[x]):
+                if how := holds_on(g, relation == ">", x, region.ranges[x]):
                     return how
         for how, goals in guesses(goal) if steps else ():
             if _all(goals, steps - 1):
@@ -55,14 +56,15 @@ def prove(goal: Goal, steps: int = _STEPS) -> str | None:
 def _all(goals: Iterable[Goal], steps: int) -> str | None:
     how = None
     for goal in goals:
-        if not (how := prove(goal, steps)):
+        if not (found := prove(goal, steps)):
             return None
+        how = how if how and found == NO_SUCH_CASE else found
     return how
 
 
 def _by_cases(goal: Goal) -> Iterable[Goal] | None:
     for x in goal.variables:
-        low, high, _, _ = goal.domain.ranges[x]
+        low, high, _, _ = goal.region.ranges[x]
         if low == high:
             return [goal.at(x, low)]
         if (
@@ -76,7 +78,7 @@ def _by_cases(goal: Goal) -> Iterable[Goal] | None:
 
 def _by_inverse(goal: Goal) -> Iterable[Goal] | None:
     """F(z) is T for z from f(T - 1) to f(T). If g is monotone in z, one end is the worst."""
-    g, relation, domain = goal
+    g, relation, region = goal
     for node in g.atoms(Time):
         inverse, z = node.at(*node.args[1:])[0], node.args[0]
         if (
@@ -85,7 +87,7 @@ def _by_inverse(goal: Goal) -> Iterable[Goal] | None:
             and not inverse.sequence.is_bounded
         ):
             return [goal.instead(g.xreplace({node: z.args[0]}))]
-        if not z.is_Symbol or (own := domain.ranges[z]).low == -sp.oo:
+        if not z.is_Symbol or (own := region.ranges[z]).low == -sp.oo:
             continue
         T, is_radius = sp.Symbol(f"{node}", integer=True), isinstance(inverse, Radius)
         pick = lambda graph, node=node: node.pick(graph).sequence  # noqa: E731
@@ -101,7 +103,7 @@ def _by_inverse(goal: Goal) -> Iterable[Goal] | None:
             if not isinstance(f, sp.exp | sp.log)
         ):
             continue
-        later = domain.without(z).having(T, Range(first + 1, low_open=False))
+        later = region.without(z).having(T, Range(first + 1, low_open=False))
         wide = later.having(T, Range(first, low_open=False))
         wide = wide.having(y, Range(own.low, low_open=own.low_open))
         slope = signs(rest.xreplace({z: y}).diff(y), wide)
@@ -111,7 +113,7 @@ def _by_inverse(goal: Goal) -> Iterable[Goal] | None:
         if z.is_integer and not is_radius:
             ends = (ends[0] + 1, ends[1])
         last = f(first + 1) - 1 if is_radius else f(first)
-        opening = Goal(substitute(rest, {T: first}), relation, domain.where(last - z, ">="))
+        opening = Goal(substitute(rest, {T: first}), relation, region.where(last - z, ">="))
         if last.free_symbols:
             opening = opening.at(z, own.low if slope <= {0, 1} else last)
         return [opening, Goal(substitute(rest, {z: ends[not slope <= {0, 1}]}), relation, later)]
@@ -123,56 +125,51 @@ def _by_closed_form(goal: Goal) -> Iterable[Goal] | None:
         (sequence, symbols), t = node.at(*node.args[1:]), node.args[0]
         if not sequence.series.is_rational:
             continue
-        if sequence.valid_from == 0 or signs(t - sequence.valid_from, goal.domain) <= {0, 1}:
+        if sequence.valid_from == 0 or signs(t - sequence.valid_from, goal.region) <= {0, 1}:
             formula = sequence.closed_form.xreplace(symbols | {sequence.variable: t})
             return [goal.instead(goal.g.xreplace({node: formula}))]
         for x in sorted(t.free_symbols, key=str):
-            slope, own = linear_slope(t, x), goal.domain.ranges[x]
+            slope, own = linear_slope(t, x), goal.region.ranges[x]
             if x.is_integer and slope and slope > 0 and -_MOST_PEELED < own.low < _MOST_PEELED:
                 count = min(max(sequence.valid_from - own.low, 1), _MOST_PEELED)
                 early = [goal.at(x, own.low + i) for i in range(count) if own.low + i <= own.high]
-                return [*early, goal._replace(domain=goal.domain.where(x - own.low - count, ">="))]
+                return [*early, goal._replace(region=goal.region.where(x - own.low - count, ">="))]
     return None
 
 
 def _by_residue(goal: Goal) -> Iterable[Goal] | None:
     for t in goal.variables:
         if (length := period(goal.g, t)) > 1:
-            own = goal.domain.ranges[t]
+            own = goal.region.ranges[t]
 
             def case(residue: int, t: Any = t, own: Range = own, length: int = length) -> Goal:
-                domain = goal.domain.without(t).having(t, Range())
+                region = goal.region.without(t).having(t, Range())
                 for end, side in ((own.low, 1), (own.high, -1)):
                     if end.is_finite:
-                        domain = domain.where(side * (length * t + residue - end), ">=")
-                return Goal(on_residue(goal.g, t, length, residue), goal.relation, domain)
+                        region = region.where(side * (length * t + residue - end), ">=")
+                return Goal(on_residue(goal.g, t, length, residue), goal.relation, region)
 
             return map(case, range(length))
     return None
 
 
 def _by_branch(goal: Goal) -> Iterable[Goal] | None:
-    """abs, min, max and cases: prove it on each side of the condition."""
-    g, relation, domain = goal
-    nodes = [node for node in g.atoms(sp.Abs, sp.Max, sp.Min, sp.Piecewise) if node.free_symbols]
+    """abs, min and max: prove it on each side of the condition."""
+    g, relation, region = goal
+    nodes = [node for node in g.atoms(sp.Abs, sp.Max, sp.Min) if node.free_symbols]
     if not nodes:
         return None
     node = min(nodes, key=sp.count_ops)
     first, *rest = node.args
-    if node.is_Piecewise:
-        if not first.cond.is_Relational or first.cond.rel_op not in ("<", "<=", ">", ">="):
-            return None
-        gap, strict = first.cond.gts - first.cond.lts, "=" not in first.cond.rel_op
-        values = first.expr, sp.Piecewise(*rest)
-    elif isinstance(node, sp.Abs):
-        gap, strict, values = first, False, (first, -first)
+    if isinstance(node, sp.Abs):
+        gap, values = first, (first, -first)
     else:
         values = first, SAFELY[node.func](*rest) if rest[1:] else rest[0]
-        gap, strict = (values[0] - values[1]) * (1 if isinstance(node, sp.Max) else -1), False
-    tests = ((gap, ">" if strict else ">="), (-gap, ">=" if strict else ">"))
-    possible = [bool(signs(e, domain) & SIGNS[kind]) for e, kind in tests]
+        gap = (values[0] - values[1]) * (1 if isinstance(node, sp.Max) else -1)
+    tests = ((gap, ">="), (-gap, ">"))
+    possible = [bool(signs(e, region) & SIGNS[kind]) for e, kind in tests]
     return [
-        Goal(g.xreplace({node: value}), relation, domain.where(*test))
+        Goal(g.xreplace({node: value}), relation, region.where(*test))
         for value, test, can in zip(values, tests, possible, strict=True)
         if can
     ]

@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 
 from ..theory.monomials import periodic
-from .domain import linear_slope
-from .numbers import SAFELY, certain_sign
+from .numbers import SAFELY, Floor, certain_sign
+from .region import linear_slope
 
 MAX_PERIOD = 120
 
@@ -15,7 +15,7 @@ MAX_PERIOD = 120
 def period(expr: Any, t: Any) -> int:
     """1 if nothing is periodic in t, or if the period is too long."""
     lengths = []
-    for node in expr.atoms(periodic, sp.floor, sp.ceiling, sp.Pow) if t.is_integer else ():
+    for node in expr.atoms(periodic, Floor, sp.Pow) if t.is_integer else ():
         index = node.exp if node.is_Pow else node.args[0]
         if (slope := linear_slope(index, t)) and slope.is_Rational:
             if isinstance(node, periodic):
@@ -33,7 +33,7 @@ def on_residue(expr: Any, t: Any, length: int, residue: int) -> Any:
         return expr
     if expr == t:
         return length * t + residue
-    if not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function) or expr.is_Piecewise:
+    if not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function):
         return expr.xreplace({t: length * t + residue})
     parts = [on_residue(part, t, length, residue) for part in expr.args]
     if isinstance(expr, periodic):
@@ -42,7 +42,7 @@ def on_residue(expr: Any, t: Any, length: int, residue: int) -> Any:
             return periodic(whole, *parts[1:])
     if expr.is_Pow and _is_negative(parts[0]) and parts[1].is_integer:
         return sp.S.NegativeOne ** sp.expand(parts[1]) * SAFELY[sp.Pow](-parts[0], parts[1])
-    if isinstance(expr, sp.floor | sp.ceiling):
+    if isinstance(expr, Floor):
         parts = [sp.expand_mul(parts[0])]
     return SAFELY.get(expr.func, expr.func)(*parts)
 

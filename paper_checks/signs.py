@@ -1,4 +1,4 @@
-"""The signs that a formula can have on a domain, as far as its shape shows."""
+"""The signs that a formula can have on a region, as far as its shape shows."""
 
 import itertools
 from typing import Any
@@ -11,49 +11,49 @@ from ..theory.balls import enclose, is_provably_zero
 from ..theory.implicit import Implicit
 from ..theory.powers import Held, bit_size
 from ..theory.precision import working_precision
-from .domain import SIGNS, Domain
 from .numbers import certain_sign, sign_at
+from .region import SIGNS, Region
 
 ANY = frozenset({-1, 0, 1})
 Signs = frozenset[int]
 _PIECES = 32
 
 
-def signs(expr: Any, domain: Domain) -> Signs:
+def signs(expr: Any, region: Region) -> Signs:
     """Every sign that the formula takes, where it is defined, is among these."""
     if not expr.free_symbols:
         return _by_shape(expr)
     found = ANY
-    for condition, relation in domain.conditions:
+    for condition, relation in region.conditions:
         for side in (1, -1):
             if sp.expand(expr - side * condition) == 0:
                 found &= {side * s for s in SIGNS[relation]}
-    moved = expr.xreplace(domain.shift)
+    moved = expr.xreplace(region.shift)
     for form in (lambda: moved, lambda: _multiplied_out(moved), lambda: sp.factor(moved)):
         if len(found) > 1:
             found &= _by_shape(form())
         if any(p.exp.free_symbols and bit_size(p.base) > 12 for p in moved.atoms(sp.Pow)):
             break  # sympy would split such a base into primes, and factor in those.
     if len(found) > 1 and (expr.is_Mul or expr.is_Pow):
-        found &= _by_shape(expr, lambda part: signs(part, domain))
+        found &= _by_shape(expr, lambda part: signs(part, region))
     if found == ANY and expr.is_Add and expr.has(sp.log):
-        joined = sp.logcombine(sp.factor_terms(expr.xreplace(domain.shift)))
+        joined = sp.logcombine(sp.factor_terms(expr.xreplace(region.shift)))
         found &= _by_shape(joined)
-    if len(found) > 1 and all(domain.ranges[x].is_bounded for x in expr.free_symbols):
-        found &= _by_intervals(expr, domain)
+    if len(found) > 1 and all(region.ranges[x].is_bounded for x in expr.free_symbols):
+        found &= _by_intervals(expr, region)
     return frozenset(found)
 
 
-def is_zero(expr: Any, domain: Domain) -> bool:
-    """Whether the formula is shown to vanish on the whole domain."""
+def is_zero(expr: Any, region: Region) -> bool:
+    """Whether the formula is shown to vanish on the whole region."""
     if not expr.free_symbols:
         return certain_sign(expr) == 0
-    own = Domain({x: domain.ranges[x] for x in sorted(expr.free_symbols, key=str)})
-    if not domain.conditions and any(sign_at(expr, p) for p in itertools.islice(own.points(9), 3)):
+    own = Region({x: region.ranges[x] for x in sorted(expr.free_symbols, key=str)})
+    if not region.conditions and any(sign_at(expr, p) for p in itertools.islice(own.points(9), 3)):
         return False
     # Hide each function that sympy cannot simplify, or would try to evaluate.
     masks = {node: sp.Dummy(real=True) for node in expr.atoms(Implicit, Held)}
-    moved = expr.xreplace(masks).xreplace(domain.shift)
+    moved = expr.xreplace(masks).xreplace(region.shift)
     steps = (
         lambda e: sp.expand_log(e.replace(sp.log, lambda a: sp.log(sp.factor(a))), factor=True),
         lambda e: sp.expand(fraction(e)[0]),
@@ -123,11 +123,11 @@ def _product(factors: list[Signs]) -> Signs:
     return found
 
 
-def _by_intervals(expr: Any, domain: Domain) -> Signs:
+def _by_intervals(expr: Any, region: Region) -> Signs:
     variables, found = list(expr.free_symbols), set()
     pieces = max(int(_PIECES ** (1 / len(variables))), 1)
     with working_precision(100):
-        ends = [[enclose(end) for end in domain.ranges[x][:2]] for x in variables]
+        ends = [[enclose(end) for end in region.ranges[x][:2]] for x in variables]
         for cell in itertools.product(range(pieces), repeat=len(variables)):
             box = [
                 (a + (b - a) * i / pieces).union(a + (b - a) * (i + 1) / pieces)

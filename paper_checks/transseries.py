@@ -210,11 +210,6 @@ class Expander:
             return self.of(
                 reduce(lambda a, b: b if self.eventual_sign(b - a) == side else a, parts)
             )
-        if expr.is_Piecewise and all(c.is_Relational for _, c in parts[:-1]):
-            cases = (
-                v for v, c in parts if c == sp.true or c.func(self.eventual_sign(c.lhs - c.rhs), 0)
-            )
-            return self.of(next(cases))
         raise Unknown(f"no expansion of {type(expr).__name__} is known")
 
     def tends_to_infinity(self, expr: Any) -> bool:

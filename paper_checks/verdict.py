@@ -1,7 +1,7 @@
 """What a check finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..numerics.report import Result, Table
@@ -28,6 +28,12 @@ class Verdict(Result):
     """The written arguments, which no program checks, that the verdict depends on."""
     held: str | None = None
     """For an undecided claim: the range of whole numbers on which a full search found it true."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """The kind and range of each variable, as they were understood."""
+    fixed: dict[str, int] = field(default_factory=dict)
+    """The letters that the topology gave a value."""
+    left_out: tuple[str, ...] = ()
+    """The needs of a formula that some points of the domain may fail, which leaves those out."""
 
     def __bool__(self) -> bool:
         return self.verdict is Evidence.PROVED
@@ -39,6 +45,9 @@ class Verdict(Result):
     def tables(self) -> list[Table]:
         notes = [f"{self.verdict}: {self.reason}"]
         notes += [f"{name} = {value}" for name, value in (self.witness or {}).items()]
+        notes += [f"Here {name} is {meaning}." for name, meaning in self.variables.items()]
+        notes += [f"Here {name} = {size}, from the topology." for name, size in self.fixed.items()]
+        notes += [f"Any undefined point is left out: {need}." for need in self.left_out]
         notes += [f"It rests on a written argument: {argument}" for argument in self.rests_on]
         tables = [Table(self.statement, (), (), notes)]
         return tables + ([Table("Figures", self.table[0], self.table[1:])] if self.table else [])
@@ -49,7 +58,11 @@ class Verdict(Result):
 
 def weakest(*verdicts: Verdict) -> Verdict:
     """The verdict on several claims together."""
-    return min(verdicts, key=lambda found: WEAKEST_FIRST.index(found.verdict))
+    found = min(verdicts, key=lambda v: (WEAKEST_FIRST.index(v.verdict), v.held is not None))
+    if found.verdict is Evidence.REFUTED:
+        return found
+    arguments = dict.fromkeys(argument for v in verdicts for argument in v.rests_on)
+    return replace(found, rests_on=tuple(arguments))
 
 
 def together(*verdicts: Verdict) -> Verdict:

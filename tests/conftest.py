@@ -58,3 +58,8 @@ def data(run):
         return json.loads(out)
 
     return data
+
+
+def pytest_configure(config):
+    # The prover and the evaluator must never contradict each other, in any test.
+    config.addinivalue_line("filterwarnings", "error:two methods disagree")

@@ -5,13 +5,24 @@ import time
 from fractions import Fraction
 from functools import cache
 
+import mpmath
 import pytest
+import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cascadelab.numerics import as_topology
-from cascadelab.paper_checks import verify
-from cascadelab.theory import Budget, Cartesian, Densities, ImplicitGraph, InputError, Lattice
+from cascadelab.paper_checks import check, everywhere, limits, verify
+from cascadelab.paper_checks.verdict import Verdict
+from cascadelab.theory import (
+    Budget,
+    Cartesian,
+    Densities,
+    Evidence,
+    ImplicitGraph,
+    InputError,
+    Lattice,
+)
 
 # verdict | statement | topology | channel | variable | assumptions
 CLAIMS = """
@@ -74,6 +85,49 @@ undecided | x^2 != 2 | | | |
 proved | t >= 0 | | | | t > 1e9999
 proved | eta^2 + lamda^2 >= 0 | | gaussian:0,1 | | lamda real
 undecided | F(z) - r(floor(z)) = o(1) | biregular:3,4 | | z |
+refuted | m = O(n) | | | n | m = n^2
+proved | m = o(n) | | | n | m = floor(sqrt(n))
+refuted | f(t) <= log(n) | tree:3 | | n | t = F(n)
+proved | kl_10 ~ 8*p*h^2 | | testing:p,1/2-h | w | h = 1/w
+proved | log(p*n) ~ log(n) | | | n |
+undecided | F(k^2) = O(1) | tree:k | | k |
+refuted | I(x) < x | | testing:0.5,0.1 | x |
+proved | I(x) > x | | testing:0.5,0.1 | x |
+refuted | psi(s) < s | | exponential:2,1 | s |
+refuted | beta = O(1) | | exponential:a,1 | a |
+refuted | beta < inf | | exponential:a,1 | |
+proved | beta < inf | | exponential:a,1 | | a < 2
+proved | lambda = inf | | exponential:1,0.5 | |
+proved | 1/beta = 0 | | exponential:a,1 | | a >= 2
+refuted | n^2 >= n | | | | n real, n > 0
+refuted | abs(m) = m | | | | m real
+refuted | abs(m) = m | | | | m integer
+refuted | t^3 >= 0 | | | | t real, -1 <= t <= 1
+refuted | t >= 0 | | | | t^2 <= 9
+refuted | z > 0 | | | | z < 0
+refuted | m >= 0 | | | | -n <= m <= n
+proved | t^2 <= 100 | | | | t <= 10
+proved | m^2 <= n^2 | | | | m <= n
+proved | x < x + 1 | | | | -inf < x < inf
+refuted | kl_10 <= h^2/2 | | poisson:1,1+h | | -1/2 <= h <= 1/2
+refuted | x^p >= 0 | | | | p = 3, -1 <= x <= 1
+refuted | x^p >= 0 | | | | p >= 3, -1 <= x <= 1
+refuted | t^p >= 1 | | | | p > 0
+refuted | binomial(n,31) >= 1 | | | |
+refuted | binomial(n,m) >= 1 | | | |
+proved | binomial(n,m) = binomial(n,n-m) | | | |
+refuted | ceil(t + exp(1e-130)) = t + 1 | | | |
+refuted | ceil(t + sqrt(1 + 1/10^300)) = t + 1 | | | |
+proved | floor(t + exp(-1/10^200)) = t | | | |
+refuted | floor(t + log(2^1000-1)/log(2)) = t + 1000 | | | |
+proved | x > 1 | | | | x >= 1, x >= exp(exp(-3000))
+undecided | x > 1 | | | | x >= 1, x >= exp(exp(-30000))
+proved | E^2 >= 0 | | | | E real
+refuted | val_B(n) <= 5 | tree:3 | gaussian:0,1 | |
+refuted | log(log(log(n))) < 5 | | | | n >= 100
+proved | abs(distance_law(4,0) - (4/pi - 1)) < 1e-6 | | | |
+proved | x + y > 0 | | | | max(x, log(y)) > 1, x > 0
+refuted | -n ~ n | | | n |
 """
 ROWS = [[cell.strip() for cell in row.split("|")] for row in CLAIMS.strip().split("\n")]
 topology = cache(as_topology)
@@ -114,6 +168,93 @@ def test_long_integers_are_cut_short_in_a_reason():
 def test_a_verdict_says_if_it_leaves_values_out():
     assert verify("x^2 > 0", assume="x != 0").reason.endswith("that is admissible")
     assert verify("1/n > 0").reason.endswith("whole n >= 1")
+
+
+def test_a_verdict_says_what_was_understood():
+    found = verify("binomial(n,k) <= n^3 + 1/x^2", on="tree:3", assume="x < 1")
+    assert found and found.fixed == {"k": 3}
+    assert found.variables == {
+        "n": "an integer with n >= 1 (by default)",
+        "x": "a real number with x < 1",
+    }
+    assert found.left_out == ("1/x^2 needs a divisor other than 0",)
+    assert all(part in str(found) for part in ("k = 3", "n >= 1", "1/x^2 needs"))
+    assert verify("log(log(log(n))) > 0", assume="n >= 100").left_out == ()
+
+
+def test_a_witness_has_enough_digits_to_show_the_failure():
+    tiny = float(mpmath.log1p(mpmath.exp(-500)))
+    witness = verify("x*log(1+exp(-500)) <= 0", assume="x>0").witness
+    assert float(witness["left side"]) == pytest.approx(tiny, rel=1e-9, abs=0)
+    assert float(verify("1 + exp(-500) <= 1").witness["left - right"]) == pytest.approx(tiny, rel=1e-9, abs=0)
+    close = verify("sqrt(2) + 1e-15 <= sqrt(2)").witness
+    assert Fraction(close["left side"]) > Fraction(close["right side"])
+
+
+def test_a_printed_constant_can_be_typed_again():
+    constant = verify("(1 + 1/n)^n ~ 1", as_="n").witness["constant"]
+    assert verify(f"(1 + 1/n)^n ~ {constant}", as_="n")
+
+
+@pytest.mark.parametrize("claim", ["val_B(n) ~ F(log(n)/kl_10)", "val_B(n) = Theta(F(log(n)))"])
+def test_a_verdict_names_the_written_argument_that_it_rests_on(claim):
+    found = verify(claim, on="lattice:2", channel="gaussian:0,1", as_="n")
+    assert "polynomial growth" in found.rests_on[0] and "written argument" in str(found)
+
+
+def test_an_unproved_claim_is_undecided_and_an_old_file_that_expects_verified_passes(tmp_path):
+    unproved = "floor(sqrt(n^2 + n)) = n"
+    found = verify(unproved, seconds=2)
+    assert found.verdict == "undecided" and found.held in found.reason
+    for claim, passes in (
+        (unproved, True),
+        ("n >= 1", True),
+        ("n >= 2", False),
+        ("x^2 != 2", False),
+    ):
+        file = tmp_path / "claims.toml"
+        file.write_text(f'version = 1\n[[claim]]\nstatement = "{claim}"\nexpect = "verified"')
+        assert bool(check(file)) == passes
+
+
+@pytest.mark.slow
+def test_a_failure_beyond_any_written_number_is_found():
+    assert verify("log(log(log(log(log(n))))) < 5").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("x > 1/1000", {"assume": "x >= 1/1000"}),
+        ("x < 1e50", {}),
+        ("m < n^2", {"assume": "m <= n^2"}),
+        ("ceil(t + exp(1e-130)) = t + 1", {}),
+        ("psi(s) < 1e9", {"channel": "exponential:2,1"}),
+        ("m = O(n)", {"as_": "n", "assume": "m = n^2"}),
+        ("n ~ 2*n", {"as_": "n"}),
+        ("I(x) < x", {"as_": "x", "channel": "testing:0.5,0.1"}),
+    ],
+)
+def test_the_evaluator_catches_a_prover_that_proves_everything(claim, options, monkeypatch):
+    wrong = Verdict(Evidence.PROVED, "by mistake")
+    monkeypatch.setattr(everywhere, "decide", lambda *_: (wrong, None))
+    monkeypatch.setattr(limits, "decide", lambda *_: wrong)
+    with pytest.warns(RuntimeWarning, match="two methods disagree"):
+        assert verify(claim, **options).verdict == "undecided"
+
+
+def test_the_evaluator_catches_a_false_counterexample(monkeypatch):
+    wrong = Verdict(Evidence.REFUTED, "it fails at x = -1")
+    monkeypatch.setattr(everywhere, "decide", lambda *_: (wrong, {"x": sp.Integer(-1)}))
+    with pytest.warns(RuntimeWarning, match="two methods disagree"):
+        assert verify("x > 0", assume="x > 1").verdict == "undecided"
+
+
+def test_the_time_limit_covers_reading_the_claim():
+    found = verify(
+        " + ".join(f"log((x + y + {i})^9 - {i})" for i in range(200)) + " > 0", seconds=1
+    )
+    assert "reading the claim passed the limit" in found.reason
 
 
 def test_a_verdict_says_when_it_covers_one_vertex_or_edge():
@@ -262,7 +403,7 @@ def test_slow_work_meets_its_limit():
         ("f(t/2) > 0", {"on": "tree:3"}, "whole number"),
         ("D > 0", {}, "--channel"),
         ("t > 0", {"assume": "t > 3, t < 2"}, "no value"),
-        ("t > 0", {"assume": "t^2 = 5, t < 9"}, "no value"),
+        ("t > 0", {"assume": "t^2 = 5, 0 <= t < 9"}, "no value"),
         ("log(1, 2, 3) > 0", {}, "1 or 2 arguments"),
         ("(" * 99 + "t" + ")" * 99 + " > 0", {}, "nested"),
         ("lamda > 0", {"channel": "gaussian:0,1"}, "try 'lambda'"),
@@ -271,7 +412,19 @@ def test_slow_work_meets_its_limit():
         ("distance_cdf(3, 300) > 0", {}, "d from 0 to 299"),
         ("f(t) > 0", {"on": "cycle:9"}, "finite or random"),
         ("t >= 0", {"seconds": 0}, "at least 1"),
-        ("lambda > 1", {"channel": "exponential:1,0.5"}, "infinite"),
+        ("x < n", {"as_": "n", "assume": "x > n"}, "stays fixed"),
+        ("m = o(n)", {"as_": "n", "assume": "m <= n"}, "stays fixed"),
+        ("m = o(n)", {"as_": "n", "assume": "m = n/2"}, '"m real"'),
+        ("log(5 - n) = O(1)", {"as_": "n"}, "cannot tend"),
+        ("n > 0", {"as_": "n", "assume": "n^2 < 100"}, "cannot tend"),
+        ("f(t) >= 2^t", {"on": "tree:k", "assume": "k >= 2"}, "need k >= 3"),
+        ("f(t) >= 2^t", {"on": "tree:k", "assume": "k real"}, "cannot be real"),
+        ("(1 + 1/n)^n < E", {}, "try 'e'"),
+        ("3 < Pi", {}, "try 'pi'"),
+        ("t^2 = t", {"assume": "0 < t < 1"}, "no value.*t is an integer"),
+        ("log(0) < 1", {}, "needs a positive argument"),
+        ("beta - lambda < 1", {"channel": "exponential:1,0.5"}, "infinite"),
+        ("beta ~ lambda*n", {"channel": "exponential:1,0.5", "as_": "n"}, "to be finite"),
     ],
 )
 def test_refusals(statement, options, cause):

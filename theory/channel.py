@@ -45,7 +45,7 @@ class Channel(ABC):
     _infinity: Any = sp.oo
 
     def __init__(self) -> None:
-        self.assumptions: list[Any] = _declared_signs(self.symbols)
+        self._conditions: list[Any] = _declared_signs(self.symbols)
         """The `conditions` that have been found so far."""
         names = {symbol.name for symbol in self.symbols}
         self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
@@ -81,7 +81,7 @@ class Channel(ABC):
         >>> Poisson(1, "1 + h").conditions
         (h + 1 > 0, Ne(h, 0))
         """
-        return tuple(self.assumptions)
+        return tuple(self._conditions)
 
     def __str__(self) -> str:
         name = type(self).__name__
@@ -253,8 +253,8 @@ class Channel(ABC):
             holds = condition(sign(quantity), 0)
         if holds == sp.false:
             raise InputError(reason)
-        if holds != sp.true and holds not in self.assumptions:
-            self.assumptions.append(holds)
+        if holds != sp.true and holds not in self._conditions:
+            self._conditions.append(holds)
 
     def _require_a_difference(self, differences: list[Any]) -> None:
         """Require that the differences between the two laws' parameters are not all zero."""
@@ -266,7 +266,7 @@ class Channel(ABC):
 
     def _without_positive_factors(self, quantity: Any) -> Any:
         """A simpler quantity that has the same sign, given the conditions so far."""
-        positive = [c.lhs for c in self.assumptions if c.rel_op == ">"]
+        positive = [c.lhs for c in self._conditions if c.rel_op == ">"]
         product: Any = sp.factor(quantity)
         kept = sp.S.One
         for factor in sp.Mul.make_args(product):
