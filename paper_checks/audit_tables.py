@@ -29,6 +29,11 @@ def of_a_file(claims: Sequence[Finding]) -> list[Table]:
     ordered = sorted(claims, key=lambda claim: not claim.is_faulty)
     rows = [(c.entry.id, c.entry.label, c.outcome, c.found.reason) for c in ordered]
     tables = _paged(title(claims[0].paper), ("id", "label", "verdict", "why"), rows)
+    domains = [
+        f"{c.entry.id}: {' '.join(c.found.understood)}" for c in claims if c.found.understood
+    ]
+    if domains:
+        tables.append(Table("What was understood", (), (), domains))
     return [*tables, *_written_arguments(claims), verdict_counts(claims)]
 
 

@@ -249,5 +249,5 @@ def optimal_scale(node: Any, n: Any) -> Any:
 
 def optimal_argument(node: Any) -> str:
     if node.setting[0].f.lead.rate != 1:
-        return "the limit of the optimal values under exponential growth, in docs/bounds.md"
-    return "the limit of the optimal values under polynomial growth, in docs/bounds.md"
+        return "the limit on trees, in docs/bounds.md"
+    return "the limit under polynomial growth, in docs/bounds.md"

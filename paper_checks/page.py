@@ -128,6 +128,8 @@ def _evidence(found: Verdict, heading: str) -> Iterator[tuple[str, str]]:
             "Witness",
             escape("; ".join(f"{key} = {value}" for key, value in found.witness.items())),
         )
+    if found.understood:
+        yield "Domain", escape(" ".join(found.understood))
     for argument in found.rests_on:
         yield "Rests on", f"a written argument: {escape(argument)}"
     if found.table:

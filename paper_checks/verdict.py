@@ -42,12 +42,19 @@ class Verdict(Result):
     def exit_code(self) -> int:
         return {Evidence.PROVED: 0, Evidence.REFUTED: 1}.get(self.verdict, 3)
 
+    @property
+    def understood(self) -> list[str]:
+        """The domain that the verdict is about, in sentences."""
+        return [
+            *(f"Here {name} is {meaning}." for name, meaning in self.variables.items()),
+            *(f"Here {name} = {size}, from the topology." for name, size in self.fixed.items()),
+            *(f"Any undefined point is left out: {need}." for need in self.left_out),
+        ]
+
     def tables(self) -> list[Table]:
         notes = [f"{self.verdict}: {self.reason}"]
         notes += [f"{name} = {value}" for name, value in (self.witness or {}).items()]
-        notes += [f"Here {name} is {meaning}." for name, meaning in self.variables.items()]
-        notes += [f"Here {name} = {size}, from the topology." for name, size in self.fixed.items()]
-        notes += [f"Any undefined point is left out: {need}." for need in self.left_out]
+        notes += self.understood
         notes += [f"It rests on a written argument: {argument}" for argument in self.rests_on]
         tables = [Table(self.statement, (), (), notes)]
         return tables + ([Table("Figures", self.table[0], self.table[1:])] if self.table else [])

@@ -13,7 +13,7 @@ class Evidence(StrEnum):
     FITTED = "fitted"
     """From a recurrence that was guessed from some exact terms and predicted more."""
     SUPPORTED = "supported"
-    """Simulation, with its standard error."""
+    """Simulation, with its standard error, or a written argument with bounds that agree."""
     REFUTED = "refuted"
     """A counterexample is shown."""
     UNDECIDED = "undecided"
