@@ -10,8 +10,10 @@ from .. import numerics, paper_checks
 from ..numerics.output import Output
 from ..theory.errors import InputError
 from .options import CHANNEL, Force, Json, Latex, Net, option, printer
+from .tables import reads_network
 
 
+@reads_network("on")
 def verify(
     statement: Annotated[str, Argument(metavar="STATEMENT", help='Such as "f1(t) >= t + 1".')],
     on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,

@@ -8,10 +8,12 @@ from typer import Argument
 from .. import figures
 from .options import CHANNEL, Force, Json, Net, Text, Workers, given, option, printer
 from .simulations import Alpha, MaxTime, Source, Vertex
+from .tables import reads_network
 
 Several = list[str] | None
 
 
+@reads_network("on")
 def figure(
     name: Annotated[
         Text, Argument(metavar="NAME|all", help="Leave it out to list the names.")

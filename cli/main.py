@@ -50,6 +50,7 @@ from .options import (
     option,
     printer,
 )
+from .tables import reads_network
 
 
 class _Commands(TyperGroup):
@@ -76,6 +77,7 @@ app = typer.Typer(
 
 
 @app.command()
+@reads_network("topology")
 def analyze(
     topology: Topology,
     channel: Channel,
@@ -122,6 +124,7 @@ def analyze(
 
 
 @app.command()
+@reads_network("topology")
 def growth(
     topology: Topology,
     terms: Annotated[str, option("N", "List this many terms, from t = 0.")] = "8",
@@ -185,6 +188,7 @@ def recheck(
 
 
 @app.command()
+@reads_network("on")
 def channel(
     channel: Annotated[str, Argument(metavar="CHANNEL", help=CHANNEL)],
     digits: Digits = "15",
@@ -208,6 +212,7 @@ def channel(
 
 
 @app.command()
+@reads_network("topology")
 def bounds(
     topology: Topology,
     channel: Channel,

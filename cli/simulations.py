@@ -24,6 +24,7 @@ from .options import (
     option,
     printer,
 )
+from .tables import reads_network
 
 _GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree)."
 Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
@@ -47,6 +48,7 @@ Scheduler = Annotated[Text, option("ADDRESS", "Run on this Dask cluster.")]
 Progress = Annotated[bool, Option(help="Show a progress bar on long runs.")]
 
 
+@reads_network("topology")
 def simulate(
     topology: Graph,
     channel: Channel,
@@ -82,6 +84,7 @@ def simulate(
     _run(numerics.simulate, **locals())
 
 
+@reads_network("topology")
 def snapshot(
     topology: Graph,
     n: Annotated[str, option("N", "Infected vertices.", "--n")],
@@ -102,6 +105,7 @@ def snapshot(
     _run(numerics.snapshot, **locals())
 
 
+@reads_network("topology")
 def sweep(
     topology: Graph,
     sizes: Annotated[str, option("N,N,...", "The values of n, also for er:n,5.", "--n")],

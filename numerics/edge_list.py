@@ -1,145 +1,203 @@
-"""Edge lists as SNAP, KONECT, Gephi and spreadsheets write them."""
+"""Edge lists as SNAP, KONECT, Gephi, spreadsheets and outbreak reports write them."""
 
 import re
-import unicodedata
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..theory.errors import InputError, quoted
 from .arrays import Integers
-from .delimited import SPACES, Sheet, only_used
-from .edge_header import NAME_COLUMNS, NUMBER, check_first_row, end_columns, is_header, titles
+from .delimited import Column, Sheet, as_floats, only_used
+from .edge_columns import Pair, candidates, choose_ends
+from .edge_header import (
+    Top,
+    are_positions,
+    find_top,
+    first_row_doubt,
+    is_title_above_numbers,
+)
 from .finite import DIRECTED, WEIGHTED, FiniteGraph, counted
+from .konect import KONECT, surviving, two_sides
+from .labels import NUMBER
+from .missing_ends import with_missing_ends
+from .table_options import TableOptions
+from .table_reading import Ambiguous, Reading, Support, either_header
 
-_EXTRA = re.compile(rf"{NUMBER.pattern}|[0-9]+[-/.][0-9]+[-/.][0-9]+.*|(?i:na|nan|inf)")
 
-
-def read_edge_list(path: Path, text: str, name: str) -> FiniteGraph:
-    comments, notes = "\n".join(re.findall(r"(?m)^[#%].*", text[:10_000])), []
-    if text.rstrip().endswith("}"):  # networkx writes each edge's data as a dict.
-        notes += [WEIGHTED] * ("{'" in text)
-        text = re.sub(r"(?m)[ \t,;]\{('.*)?\}$", "", text)
-    if text.lstrip()[:1] in "([" and text.rstrip()[-1:] in ")]":  # one printed pair a line
-        text = re.sub(r"(?m)^[(\[]'?([^()\[\],']+)'?, ?'?([^()\[\],']+)'?[)\]],?$", r"\1,\2", text)
-    sheet = Sheet(path, text, end_columns)
-    if sheet.columns and not is_header(sheet):
-        sheet = Sheet(path, text, lambda _: None)
-    labels, ends, skipped = _with_header(sheet) if sheet.columns else _without_header(sheet)
-    if re.match(r"% *bip\b", comments):  # KONECT numbers each side from 1.
-        sides = [np.unique(column, return_inverse=True) for column in ends.T]
-        labels = [f"{'LR'[k]}{labels[i]}" for k, (used, _) in enumerate(sides) for i in used]
-        ends = np.c_[sides[0][1], sides[1][1] + len(sides[0][0])]
+def read_edge_list(sheet: Sheet, options: TableOptions) -> Reading:
+    """Each row is an edge, with its ends in two of the columns."""
+    if konect := KONECT.match(sheet.text):
+        header = bool(options.header)
+        options = replace(options, columns=options.columns or ("1", "2"), header=header)
+    top = find_top(sheet, options)
+    sheet = top.sheet
+    dynamic = konect is not None and konect[2] == "dynamic" and sheet.width > 2
+    pair, cells = _end_cells(top, options, range(2, min(sheet.width, 4)) if dynamic else range(0))
+    table, labels = sheet.labels(*(cells[i] for i in pair))
+    _blank_other_rows(top, pair, cells, table, labels)
+    rows = np.flatnonzero((table >= 0).any(axis=1))
+    _check_rows(sheet, rows, cells, table, labels)
+    ends, labels = only_used(table[rows], labels)
+    ends, labels, notes = with_missing_ends(top, pair, rows, ends, labels, options)
+    whole = np.flatnonzero((ends >= 0).all(axis=1))
+    if ends[0].min() >= 0:
+        _check_first_row(top, int(rows[0]), labels, ends[whole], options)
+    ends, rows = ends[whole], rows[whole]
+    if options.layout != "edges" and options.columns is None and options.missing is None:
+        nonzero = _nonzero_entries(top, pair, rows, ends, len(labels), options)
+        if nonzero is not None:
+            description = "a matrix with one entry in each row, where 0 is no edge"
+            return Reading(description, Support.LIKELY, labels, ends[nonzero], tuple(notes))
+    if konect and konect[1] == "bip":
+        ends, labels = two_sides(ends, labels)
         notes.append("The graph is bipartite, so its two sides are labelled L1, ... and R1, ...")
-    if re.search(r"(?i)\b(directed|asym)\b", comments + str(sheet.top[-1:]) * bool(sheet.header)):
+    if konect and dynamic:
+        events = [cells[i][rows] for i in range(2, min(sheet.width, 4))]
+        ends, removed = surviving(sheet, ends, events, directed=konect[1] == "asym")
+        notes.append(f"This is the network's last state: {counted(removed, 'edge')} removed.")
+    comments = "\n".join(re.findall(r"(?m)^[#%].*", sheet.text[:10_000]))
+    if re.search(r"(?i)\b(directed|asym)\b", comments + (sheet.sample[-1] if top.names else "")):
         notes.append(DIRECTED)
-    if sheet.width > 2:
-        first, second = sheet.columns or (0, 1)
-        notes.append(f"The edges are columns {first + 1} and {second + 1}. {WEIGHTED}")
-    if skipped:
-        notes.append(f"{counted(len(skipped), 'row')} skipped at the top: {quoted(skipped[0])}.")
-    return FiniteGraph.listed(name, labels, ends, notes + _near_misses(labels))
+    if sheet.width - top.names.count("") > 2:
+        notes.append(WEIGHTED)
+    if top.titles:
+        skipped = counted(len(top.titles), "row")
+        notes.append(f"{skipped} skipped at the top: {quoted(top.titles[0])}.")
+    header = (
+        f"a header in row {top.last}" if top.names or (options.header and top.last) else "no header"
+    )
+    columns = f"columns {pair[0] + 1} and {pair[1] + 1}"
+    description = f"an edge list in {columns}, with {header}"
+    if options.missing:
+        description += f", where {quoted(options.missing)} is no vertex"
+    support = Support.CERTAIN if konect else _support(top, labels, ends)
+    return Reading(description, support, labels, ends, tuple(notes))
 
 
-def _near_misses(labels: list[str]) -> list[str]:
-    """Labels stay as typed, but two that nearly agree may be one vertex typed twice."""
-    if "".join(labels).isdecimal():
-        return []
-    first: dict[str, str] = {}
-    for label in labels:
-        key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
-        if (other := first.setdefault(" ".join(key.split()), label)) != label:
-            return [f"Warning: {quoted(other)} and {quoted(label)} are read as two vertices."]
-    return []
+def _support(top: Top, labels: list[str], ends: Integers) -> Support:
+    if len(ends) > 2 and top.sheet.width > 3 and len(labels) <= 2:
+        return Support.POSSIBLE  # two columns of a matrix, most likely
+    if top.sheet.width > 3 and not any(map(NUMBER.fullmatch, top.names)):
+        row_names = {top.sheet.cells(line)[0] for line in top.sheet.sample[1:]}
+        if len(row_names & set(top.names[1:])) > 1:
+            return Support.POSSIBLE  # a damaged matrix
+    # Names such as a, b, V1 and node1 may also be a matrix's vertices.
+    name = top.names[top.sheet.columns[0]] if top.sheet.columns else ""
+    return Support.CERTAIN if len(name) > 2 and not name[-1].isdecimal() else Support.LIKELY
 
 
-def _with_header(sheet: Sheet) -> tuple[list[str], Integers, list[str]]:
-    assert sheet.columns
-    cells = sheet.read(sheet.header_line, sheet.columns)
-    table, labels = sheet.labels(*(cells[i] for i in sheet.columns))
-    names = [sheet.header[i] for i in sheet.columns]
-    if set(names) <= set(labels):  # Files that were joined repeat their header.
-        table[(table == list(map(labels.index, names))).all(axis=1)] = -1
-    return *_edges(sheet, cells, table, labels), sheet.titles
+def _end_cells(top: Top, options: TableOptions, also: range) -> tuple[Pair, dict[int, Column]]:
+    """The columns of the ends; and their cells, with the first column's and those of `also`."""
+    sheet = top.sheet
+    if sheet.width < 2:
+        raise InputError(f"the rows of {quoted(sheet.path)} have 1 cell, and an edge has two ends")
+    if options.columns and are_positions(options.columns):
+        first, second = (int(column) - 1 for column in options.columns)
+        if max(first, second) >= sheet.width:
+            raise InputError(f"{quoted(sheet.path)} has only {sheet.width} columns")
+    elif sheet.columns:
+        first, second = sheet.columns
+    else:
+        wanted = candidates(top)
+        cells = sheet.read(top.last, {0, *wanted})
+        data = (cells[wanted[1]] != b"") & ~_comment_rows(cells[0])
+        if not data.any():
+            return (wanted[0], wanted[1]), cells
+        return choose_ends(top, {i: cells[i][data] for i in wanted}, options), cells
+    return (first, second), sheet.read(top.last, {0, first, second, *also})
 
 
-def _without_header(sheet: Sheet) -> tuple[list[str], Integers, list[str]]:
-    if not 2 <= (width := sheet.width) <= 4:
-        raise InputError(
-            f"the rows of {quoted(sheet.path)} have {width} cell{'s' * (width != 1)}, and an edge "
-            f"list has two ends and at most two numbers; for other tables, {NAME_COLUMNS}"
-        )
-    skipped = titles(sheet)
-    cells = sheet.read(skipped[-1][0] if skipped else 0, range(width))
-    table, labels = sheet.labels(cells[0], cells[1])
-    labels, ends = _edges(sheet, cells, table, labels)
-    used = np.flatnonzero((table >= 0).all(axis=1))
-    for column in range(2, width):
-        values = cells[column][used]
-        odd = [v for v in dict.fromkeys(values) if v and not _EXTRA.fullmatch(v.strip())]
-        # A few words among weights are harmless, unless they are the rest of a label.
-        if odd and (
-            sheet.separator == SPACES or 2 * sum(map(set(odd).__contains__, values)) >= len(used)
-        ):
-            raise sheet.error(
-                used[(values == odd[0]).argmax()],
-                f"has the text {quoted(odd[0])} after two ends, so it is unclear which cells are "
-                f"the ends; quote labels that hold a separator, or {NAME_COLUMNS}",
-            )
-    if width > 2:
-        _check_other_tables(sheet, labels, ends, cells[2][used])
-    check_first_row(sheet, used[0], labels, ends)
-    return labels, ends, [line.strip() for _, line in skipped]
+def _comment_rows(first_column: Column) -> NDArray[np.bool_]:
+    """The rows that start with # or %, unless most do, in which case those are labels."""
+    initials = first_column.astype("S1")
+    marked = (initials == b"#") | (initials == b"%")
+    return marked if 2 * marked.sum() <= (initials != b"").sum() else np.zeros_like(marked)
 
 
-def _check_other_tables(sheet: Sheet, labels: list[str], ends: Integers, third: Any) -> None:
-    """Rows of three or four cells need not be weighted edges."""
-    if len(ends) == sheet.width and all(map(NUMBER.fullmatch, labels)):
-        zeros = [not re.match("[^eE]*[1-9]", label) for label in labels]
-        if (zeros[ends[0, 0]] and zeros[ends[1, 1]]) or set(labels) <= {"0", "1"}:
-            raise InputError(f"{quoted(sheet.path)} looks like an adjacency matrix; list its edges")
-    for column in ends.T:  # as in "e 1 2" and "1 -- 2"
-        word = labels[column[0]]
-        if (column == column[0]).all() and not word.isdecimal() and set(third) & set(labels):
-            raise InputError(
-                f"every row of {quoted(sheet.path)} has {quoted(word)}, which may be a vertex or a "
-                f"mark beside two ends; {NAME_COLUMNS}"
-            )
-
-
-def _edges(
-    sheet: Sheet, cells: dict[int, Any], table: Integers, labels: list[str]
-) -> tuple[list[str], Integers]:
-    """The rows that are edges, and the labels that they use. Blanks the other rows of `table`."""
+def _blank_other_rows(
+    top: Top, pair: Pair, cells: dict[int, Column], table: Integers, labels: list[str]
+) -> None:
+    """Sets to -1 the rows of `table` that are comments, or the header of a file joined on."""
+    sheet = top.sheet
+    if top.names and all(top.names[i] in labels for i in pair):
+        names = [labels.index(top.names[i]) for i in pair]
+        repeats = (table == names).all(axis=1)
+        numbers = any(NUMBER.fullmatch(labels[i]) for i in names)
+        if not numbers and not np.isin(table[~repeats], names).any():
+            table[repeats] = -1
+    if 0 not in pair:
+        table[_comment_rows(cells[0])] = -1
+        return
+    first, second = table.T if pair[0] == 0 else table.T[::-1]
+    if not np.isin(cells[0].astype("S1"), [b"#", b"%"]).any():
+        return
     marked = np.array([label[0] in "#%" for label in labels] + [False])
-    if marked.any() and not marked[table[:, 1]].any():  # Otherwise they are labels.
-        rows = marked[table[:, 0]]
-        fits = rows & (table[:, 1] >= 0) & (cells[sheet.width] == "")
-        data = ~rows & (table[:, 0] >= 0)
-        # Above the edges it is a comment, unless its second word is a vertex.
-        fits &= (np.arange(len(rows)) > data.argmax()) | np.isin(table[:, 1], table[data])
-        if fits.any() and not all(labels[i].isdecimal() for i in np.unique(table[data, 0])):
-            raise sheet.error(
-                fits.argmax(),
-                "may be a comment or an edge; put a space after a comment's mark, "
-                "or swap the edge's ends",
-            )
-        table[rows] = -1
-    kept = (table >= 0).any(axis=1)
-    if (half := kept & (table < 0).any(axis=1)).any():
-        only = quoted(labels[table[half.argmax()].max()])
-        raise sheet.error(half.argmax(), f"has {only} and no second end of an edge")
-    if (wide := kept & (cells[sheet.width] != "")).any():
+    if marked[second].any():  # Then they are labels, such as hashtags.
+        return
+    rows = marked[first]
+    fits = rows & (second >= 0) & (cells[sheet.width] == b"")
+    data = ~rows & (first >= 0)
+    # Above the edges it is a comment, unless its second word is a vertex.
+    fits &= (np.arange(len(rows)) > data.argmax()) | np.isin(second, table[data])
+    if fits.any() and not all(labels[i].isdecimal() for i in np.unique(first[data])):
         raise sheet.error(
-            wide.argmax(),
+            fits.argmax(),
+            "may be a comment or an edge; put a space after a comment's mark, "
+            "or swap the edge's ends",
+        )
+    table[rows] = -1
+
+
+def _check_rows(
+    sheet: Sheet, rows: Integers, cells: dict[int, Column], table: Integers, labels: list[str]
+) -> None:
+    if not len(rows):
+        raise InputError(f"{quoted(sheet.path)} has no edges")
+    if (wide := cells[sheet.width][rows] != b"").any():
+        raise sheet.error(
+            int(rows[wide.argmax()]),
             f"has more than the {sheet.width} cells of the {'header' if sheet.header else 'others'}"
             "; list one edge in each row, and quote labels that hold a separator",
         )
-    if not len(ends := table[kept]):
-        raise InputError(f"{quoted(sheet.path)} has no edges")
-    last = ends[-1, 0]
-    if re.fullmatch("(?i)(grand )?totals?:?|sum", labels[last]) and (ends == last).sum() == 1:
-        raise sheet.error(np.flatnonzero(kept)[-1], "looks like a total and no edge; remove it")
-    ends, labels = only_used(ends, labels)
-    return labels, ends
+    last = next(end for end in table[rows[-1]] if end >= 0)
+    if re.fullmatch("(?i)(grand )?totals?:?|sum", labels[last]) and (table == last).sum() == 1:
+        raise sheet.error(rows[-1], "looks like a total and no edge; remove it")
+
+
+def _check_first_row(
+    top: Top, row: int, labels: list[str], ends: Integers, options: TableOptions
+) -> None:
+    sheet = top.sheet
+    if options.header is None and not top.names:
+        if doubt := first_row_doubt(sheet, sheet.line(row), labels, ends):
+            raise either_header(f"Row {sheet.line(row)} may be an edge or {doubt}", options)
+    elif options.header and not sheet.columns and is_title_above_numbers(labels, ends):
+        raise sheet.error(row, "looks like a second title; start each title with '# '")
+
+
+def _nonzero_entries(
+    top: Top, pair: Pair, rows: Integers, ends: Integers, vertices: int, options: TableOptions
+) -> NDArray[np.bool_] | None:
+    """Which rows are not 0, if the table is a matrix with one entry in each row.
+
+    A list that has every pair of vertices, some of them with the weight 0, may well be one.
+    """
+    sheet = top.sheet
+    others = [i for i in range(sheet.width) if i not in pair and top.names[i : i + 1] != [""]]
+    pairs = vertices * (vertices - 1) // 2
+    every_pair = (
+        3 <= pairs <= len(rows)
+        and FiniteGraph.listed("", list(range(vertices)), ends).edge_count == pairs
+    )
+    if options.layout is None and not (every_pair and len(others) == 1):
+        return None
+    entries = as_floats(sheet.read(top.last, others)[others[0]][rows])
+    if options.layout is not None:
+        if entries is None:
+            raise InputError(f"the entries of the matrix in {quoted(sheet.path)} are not numbers")
+        return np.nan_to_num(entries) != 0
+    if entries is None or entries.all():
+        return None
+    choices = [replace(options, layout=layout) for layout in ("edges", "matrix")]
+    raise Ambiguous("It lists every pair of vertices, and some with the weight 0", choices)

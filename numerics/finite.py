@@ -13,6 +13,7 @@ import numpy as np
 
 from ..theory.errors import InputError, quoted
 from .arrays import Integers
+from .labels import as_whole_number
 
 if TYPE_CHECKING:  # The searches are compiled, and counting a file's edges needs none of them.
     from .adjacency import Adjacency
@@ -88,9 +89,12 @@ class FiniteGraph:
 
         # Searches break ties by the order of neighbours. The labels' own order would bias them:
         # on a grid it moves the rumor centre by several steps.
-        texts = (str(label_order(v) if type(v) is frozenset else v) for v in self.vertices)
-        digests = b"".join([sha256(text.encode("utf-8", "replace")).digest() for text in texts])
-        scrambled = np.argsort(np.frombuffer(digests, ">u8")[::4].astype(np.uint64))
+        texts = self.vertices
+        if set(map(type, texts)) != {str}:
+            texts = [str(label_order(v) if type(v) is frozenset else v) for v in texts]
+        digests = (sha256(text.encode("utf-8", "replace")).digest() for text in texts)
+        first_bytes = np.fromiter(digests, "S8", len(texts))
+        scrambled = np.argsort(first_bytes.view(">u8").astype(np.uint64))
         rank, size = _inverse(scrambled), len(scrambled)
         u, v = _distinct(rank[self._edges[0]], rank[self._edges[1]], size)
         return from_edges(size, scrambled[u], scrambled[v])
@@ -125,10 +129,14 @@ class FiniteGraph:
         return (stop - start)[self.component].sum() == 2 * len(self.component) - 2
 
     def find(self, v: Any) -> int:
-        """The place of a label in `vertices`, or -1."""
+        """The place of a label in `vertices`, or -1. A float such as 2.0 also finds 2."""
         if isinstance(v, Hashable) and (found := self._numbers.get(v)) is not None:
             return found
-        return self._numbers_by_text.get(self._aliases.get(text := str(v), text), -1)
+        text = str(v)
+        found = self._numbers_by_text.get(self._aliases.get(text, text), -1)
+        if found < 0 and (whole := as_whole_number(text)) is not None:
+            return self.find(whole)
+        return found
 
     def number(self, v: Hashable) -> int:
         if (found := self.find(v)) < 0:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..theory import Channel, InputError
 from ..theory.inputs import Scalar, whole_number
 from .location import Location, confidence
+from .table_options import Columns, TableOptions, with_options
 
 if TYPE_CHECKING:
     from .infected import RumorCenter
@@ -26,14 +27,42 @@ def locate(
     level: Scalar = "0.95",
     top: Scalar = 10,
     seed: Scalar = 0,
+    infected_header: bool | None = None,
+    layout: str | None = None,
+    columns: Columns | None = None,
+    header: bool | None = None,
+    missing: str | None = None,
 ) -> "Location | RumorCenter":
     """Estimate the source from `signals` and their `channel`, or from the `infected` vertices.
 
-    `signals` is a file or a DataFrame with the columns time, vertex and value, or rows of these.
-    Time 0 is `start`, and one hop takes `step`. `vertex`, `n` and `alpha` are those of `Locator`.
-    `infected` is a file or a collection of labels. `level` is that of the credible set or of the
-    confidence radius, and `top` is the length of the ranking.
+    Parameters
+    ----------
+    network
+        A file, or a graph from Python.
+    signals, channel
+        A file or a DataFrame with the columns time, vertex and value, or with a column for each
+        vertex or each time; or rows of (time, vertex, value).
+    infected
+        A file, or a collection of labels.
+    vertex, n, alpha, seed
+        As for `Locator`.
+    start, step
+        Time 0 of the signals, and the time that one hop takes.
+    level
+        That of the credible set, or of the confidence radius.
+    top
+        The length of the ranking.
+    infected_header
+        Whether the first row of the file of the infected is a header, where that is in doubt.
+    layout, columns, header, missing
+        How to read the network's table, as for `read_graph`.
+
+    Returns
+    -------
+    Location or RumorCenter
+        The first from signals, and the second from the infected.
     """
+    network = with_options(network, TableOptions.read(layout, columns, header, missing))
     mass, shown = confidence(level), whole_number(top, "top", 1)
     if (signals is None) == (infected is None):
         raise InputError("give one of --signals, with --channel, and --infected")
@@ -44,7 +73,9 @@ def locate(
         for name, value in (options | {"start": start, "step": step}).items():
             if value is not None:
                 raise InputError(f"--{name} goes with --signals, and not with --infected")
-        return rumor_center(network, infected, mass, shown, seed)
+        return rumor_center(network, infected, infected_header, mass, shown, seed)
+    if infected_header is not None:
+        raise InputError("--infected-header goes with --infected, and not with --signals")
     if channel is None:
         raise InputError("signals need their --channel, such as testing:0.5,0.1")
     from .clock import Clock

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..theory.evidence import Evidence
 from .finite import FiniteGraph
-from .graph_files import read_graph
+from .graph_files import read_network
 from .report import Result, Table
+from .table_options import Columns, TableOptions, options_of, with_options
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,10 +37,31 @@ class Info(Result):
         return dict(vars(self))
 
 
-def info(network: Any) -> Info:
-    """Count a file's vertices, edges and components, or those of a graph from Python."""
+def info(
+    network: Any,
+    *,
+    layout: str | None = None,
+    columns: Columns | None = None,
+    header: bool | None = None,
+    missing: str | None = None,
+) -> Info:
+    """Count a network's vertices, edges and components.
+
+    Parameters
+    ----------
+    network
+        A file, or a graph from Python.
+    layout, columns, header, missing
+        How to read a table, as for `read_graph`.
+
+    Returns
+    -------
+    Info
+        The counts, and notes on how the file was read.
+    """
+    network = with_options(network, TableOptions.read(layout, columns, header, missing))
     if isinstance(network, str | Path) and isfile(network):
-        network = read_graph(network)
+        network = read_network(Path(network), options_of(network))
     if not isinstance(network, FiniteGraph):
         from .graphs import as_network
 

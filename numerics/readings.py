@@ -23,11 +23,20 @@ from ..theory.errors import quoted
 from ..theory.precision import working_precision
 from .arrays import Floats
 
-_UNTESTED = ("", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "untested", "x", "\u00d7")
-_OUTCOMES = {
-    **dict.fromkeys(("positive", "pos", "+", "true", "yes"), 1.0),
-    **dict.fromkeys(("negative", "neg", "-", "false", "no"), 0.0),
+_UNTESTED = {
+    *("", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "x", "\u00d7", "?", "unknown"),
+    *("untested", "not tested", "not done", "missing", "pending"),
+    *("inconclusive", "indeterminate", "equivocal", "invalid", "void"),
 }
+_POSITIVE = "1, 1.0, positive, pos, +, +ve, true, t, yes, y, detected, reactive, present, infected"
+_NEGATIVE = (
+    "0, 0.0, negative, neg, -, -ve, false, f, no, n, not detected, undetected, non detected, "
+    "non reactive, nonreactive, not reactive, absent, not infected, uninfected, healthy"
+)
+OUTCOMES: dict[str, float] = dict.fromkeys(_POSITIVE.split(", "), 1.0) | dict.fromkeys(
+    _NEGATIVE.split(", "), 0.0
+)
+"""The usual words for a test's result, in lower case."""
 
 
 class Readings:
@@ -110,10 +119,12 @@ class Readings:
 
     def _number(self, value: Any) -> float:
         word = str(value).strip().lower().replace("\u2212", "-")
+        if word[:1].isalpha():  # not_detected, non-reactive
+            word = " ".join(word.replace("_", " ").replace("-", " ").split())
         if word in _UNTESTED:
             return math.nan
-        if self._binary and word in _OUTCOMES:
-            return _OUTCOMES[word]
+        if self._binary and word in OUTCOMES:
+            return OUTCOMES[word]
         try:
             return float(word if isinstance(value, str) else value)
         except (TypeError, ValueError, OverflowError):

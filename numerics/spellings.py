@@ -13,6 +13,7 @@ from typing import Any
 
 from .. import theory
 from ..theory.errors import InputError, quoted
+from .table_options import TableOptions, options_of
 
 MAX_LENGTH, MAX_NESTING = 1000, 10
 _TOPOLOGIES = {
@@ -96,10 +97,10 @@ def spelled_graph(spelling: str | Path, net: str | None = None) -> Any:
         raise InputError(
             f"--net picks a record of an .arc, .cgd or .pgr file, not of {quoted(spelling)}"
         )
-    return _read(spelling, net, 0)
+    return _read(spelling, net, options_of(spelling), 0)
 
 
-def _read(spelling: str | Path, net: str | None, depth: int) -> Any:
+def _read(spelling: str | Path, net: str | None, options: TableOptions, depth: int) -> Any:
     if depth > MAX_NESTING:
         raise InputError(f"a topology may be nested {MAX_NESTING} deep at most")
     if isinstance(spelling, str) and not os.path.isfile(spelling):
@@ -109,18 +110,20 @@ def _read(spelling: str | Path, net: str | None, depth: int) -> Any:
             if cuts := [m for m in re.finditer(sign, spelling) if outside[m.start()]]:
                 ends = [0, *(end for cut in cuts for end in cut.span()), len(spelling)]
                 parts = (spelling[a:b] for a, b in zip(ends[::2], ends[1::2], strict=True))
-                return _product(product, [_read(part, net, depth + 1) for part in parts])
+                return _product(product, [_read(part, net, options, depth + 1) for part in parts])
         if spelling[:1] + spelling[-1:] == "()" and not any(outside):
-            return _read(spelling[1:-1], net, depth + 1)
+            return _read(spelling[1:-1], net, options, depth + 1)
         if not os.path.isfile(spelling) and (":" in spelling or "." not in spelling):
+            if depth == 0:
+                options.refuse(spelling)
             return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
     if Path(spelling).suffix.lower() in NET_FILES:
         from .net_files import read_net
 
         return read_net(Path(spelling), net)
-    from .graph_files import read_graph
+    from .graph_files import read_network
 
-    return read_graph(spelling)
+    return read_network(Path(spelling), options)
 
 
 def _outside_brackets(text: str) -> list[bool]:

@@ -321,7 +321,7 @@ def test_lists_of_the_infected(tmp_path, content):
         ("b\nz\n", "row 2 .* unknown vertex"),
         ("b\n#N/A\n", "row 2 .* unknown vertex"),
         ("a\nc\n", "joins 'a' and 'c'"),
-        ("vertex,infected\na,1\nb,0\n", "not every row"),
+        ("vertex,status\na,1\nb,0\n", "not every row"),
         ("vertex,swab\na,positive\nb,negative\n", "not every row"),
         ("vertex\n", "nonempty"),
     ],
