@@ -33,7 +33,7 @@ def worksheet(path: Path, data: bytes, find: Finder) -> Text:
 
 
 def _as_csv(book: CalamineWorkbook, name: str) -> str:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     # Empty rows above the table are kept, so that a message gives the sheet's own row numbers.
     text = io.StringIO()
     text.write("\n" * (sheet.start[0] if sheet.start else 0))

@@ -68,9 +68,9 @@ WHOLE = {
 LISTS = {
     "csv, dict of lists": lambda g, f: _rows(nx.to_dict_of_lists(g).items(), f),
     "print, dict of lists": lambda g, f: f.write_text("".join(f"{v}: {list(g[v])}\n" for v in g)),
-    "pandas, adjacency": lambda g, f: pd.DataFrame.from_dict(
-        nx.to_dict_of_lists(g), orient="index"
-    ).to_csv(f),
+    "pandas, adjacency": lambda g, f: pd.DataFrame({v: pd.Series(list(g[v])) for v in g}).T.to_csv(
+        f
+    ),
 }
 NUMPY = {
     "numpy": lambda g, f: np.savetxt(f, _edges(g)),
