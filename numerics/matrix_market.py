@@ -17,6 +17,8 @@ from .named_graph import malformed, numbered_vertices
 # Network Repository writes the banner with one %.
 _BANNER = re.compile(r"(?i)\s*%+ ?MatrixMarket([^\n]*)")
 _DATA_LINE = re.compile(r"(?m)^[^\S\n]*([^%\s][^%\n]*)")
+_INDEX = r"[+-]?[0-9]{1,18}"
+_NUMBER = r"(?i)[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf(inity)?)"
 _NUMBERS_IN_A_VALUE = {"pattern": 0, "integer": 1, "real": 1, "double": 1, "complex": 2}
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")
 
@@ -46,17 +48,16 @@ def read_matrix_market(path: Path, text: str, name: str) -> FiniteGraph:
         promised = size * size
     else:
         promised = size * (size + 1) // 2 - size * below_diagonal
-    width = value_width + 2 if sparse else value_width
-    first = _DATA_LINE.search(text, start)
-    if first and value_width == 0:  # Network Repository has files marked pattern that give weights.
-        width = max(width, len(first[1].split()))
-    table = _entries(path, text, start, width) if first else np.empty((0, width))
+    index_width = 2 if sparse else 0
+    if value_width == 0 and (first := _DATA_LINE.search(text, start)):
+        # Network Repository has files that are marked pattern and give weights.
+        value_width = max(len(first[1].split()) - index_width, 0)
+    places, table = _entries(path, text, start, index_width, value_width)
     if len(table) != promised:
         raise _fault(path, f"its size line promises {promised:,} entries, not {len(table):,}")
     labels = numbered_vertices(size, path)
     if sparse:
-        rows, columns = _places(path, table[:, :2], size)
-        table = table[:, 2:]
+        rows, columns = _rows_and_columns(path, places, size)
     elif symmetry == "general":
         columns, rows = np.divmod(np.arange(promised), max(size, 1))
     else:
@@ -94,34 +95,39 @@ def _sizes(path: Path, text: str, count: int) -> tuple[list[int], int]:
     return list(map(int, words)), line.end()
 
 
-def _entries(path: Path, text: str, start: int, width: int) -> Floats:
-    """One row for each entry. Only a faulty file is read line by line, to name the line."""
+def _entries(
+    path: Path, text: str, start: int, indices: int, numbers: int
+) -> tuple[Integers, Floats]:
+    """The indices and the numbers of each entry. A faulty file is read again to name the line."""
+    columns = np.dtype([("place", np.int64, (indices,)), ("value", float, (numbers,))])
     try:
-        table = np.loadtxt(io.BytesIO(text[start:].encode()), comments="%", ndmin=2)
-        if table.shape[1] == width and not np.isnan(table).any():
-            return table
+        table = np.empty(0, columns)
+        if _DATA_LINE.search(text, start):
+            table = np.loadtxt(io.BytesIO(text[start:].encode()), columns, comments="%", ndmin=1)
+        if not np.isnan(table["value"]).any():
+            return table["place"], table["value"]
     except ValueError:
         pass
-    entry = re.compile(r"(?i)[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf(inity)?)")
+    expected = [_INDEX] * indices + [_NUMBER] * numbers
     for line in _DATA_LINE.finditer(text, start):
         words = line[1].split()
-        if len(words) != width or not all(map(entry.fullmatch, words)):
+        if len(words) != len(expected) or not all(map(re.fullmatch, expected, words)):
             number = text.count("\n", 0, line.end()) + 1
-            raise _fault(path, f"line {number}, {quoted(line[1])}: expected {width} numbers")
+            form = " ".join(["row", "column"][:indices] + ["number"] * numbers)
+            raise _fault(path, f"line {number}, {quoted(line[1])}: expected {quoted(form)}")
     raise _fault(path, "its entries must be numbers with plain spaces between them")
 
 
-def _places(path: Path, indices: Floats, size: int) -> tuple[Integers, Integers]:
-    wrong = (indices < 1) | (indices > size) | (indices != np.floor(indices))
-    if wrong.any():
-        entry = int(wrong.any(axis=1).argmax())
-        row, column = indices[entry]
+def _rows_and_columns(path: Path, places: Integers, size: int) -> tuple[Integers, Integers]:
+    rows, columns = places[:, 0] - 1, places[:, 1] - 1
+    outside = (rows < 0) | (rows >= size) | (columns < 0) | (columns >= size)
+    if outside.any():
+        entry = int(outside.argmax())
         raise _fault(
             path,
-            f"entry {entry + 1:,} is at ({row:.15g}, {column:.15g}), and rows and columns are "
+            f"entry {entry + 1:,} is at {tuple(places[entry].tolist())}, and rows and columns are "
             f"numbered from 1 to {size:,}",
         )
-    rows, columns = indices.astype(np.int64).T - 1
     return rows, columns
 
 

@@ -226,7 +226,7 @@ def test_notes_say_only_what_happened(read, text, notes):
         (MARKET + "coordinate real general\n", "size line"),
         (MARKET + "coordinate real general\n2 2 1\n1 2 1\n2 1 1\n", "promises 1 entries, not 2"),
         (MARKET + "coordinate real general\n2 2 1\n0 1 1\n", r"entry 1 is at \(0, 1\)"),
-        (MARKET + "coordinate real general\n2 2 1\n1 1.5 1\n", "entry 1 is at"),
+        (MARKET + "coordinate real general\n2 2 1\n1 1.5 1\n", "line 3"),
         (MARKET + "coordinate real general\n2 2 1\n1 2 0,5\n", "line 3"),
         (MARKET + "coordinate real general\n2 2 1\n1 2 nan\n", "line 3"),
         ('{"nodes": [], "adjacency": []}', "not a node-link graph"),
