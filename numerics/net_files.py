@@ -1,6 +1,5 @@
-"""Periodic graphs from Systre's .arc archives and .cgd files."""
+"""Periodic graphs from Systre's .arc archives, and its .cgd and .pgr files."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,12 +7,10 @@ from pathlib import Path
 from ..theory import InputError, PeriodicGraph
 from ..theory.errors import quoted, unknown
 from .files import read_text
+from .systre_blocks import INTEGER, Line, are_numbers, edge_rows, edges_of, keyword
 
 MAX_MEGABYTES = 200
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 _BLOCKS = ("PERIODIC_GRAPH", "CRYSTAL", "NET", "TILING")
-
-Line = tuple[int, list[str]]
 
 
 @dataclass
@@ -51,6 +48,12 @@ def read_net(path: Path, name: str | None) -> PeriodicGraph:
 
 
 def _records(path: Path) -> list[_Record]:
+    if path.suffix.lower() == ".cif":
+        raise InputError(
+            f"{quoted(path)} is a CIF file, which places atoms and does not settle which are the "
+            "net's vertices and edges; export its net as a .cgd file, with ToposPro for example, "
+            "or write its group, cell and nodes as a CRYSTAL block in one"
+        )
     lines = [
         (number, words)
         for number, line in enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
@@ -58,7 +61,7 @@ def _records(path: Path) -> list[_Record]:
     ]
     records = _archive(lines) if path.suffix.lower() == ".arc" else _blocks(lines, path)
     if not records:
-        raise InputError(f"{quoted(path)} has no `key` line and no PERIODIC_GRAPH block")
+        raise InputError(f"{quoted(path)} has no `key` line, PERIODIC_GRAPH or CRYSTAL block")
     return records
 
 
@@ -75,7 +78,7 @@ def _archive(lines: list[Line]) -> list[_Record]:
                 records[-1].name = _name(rest)
             else:
                 records[-1].data.append((number, rest))
-        elif _INTEGER.fullmatch(word) and "end" not in seen and records[-1].data:
+        elif INTEGER.fullmatch(word) and "end" not in seen and records[-1].data:
             records[-1].data.append((number, [word, *rest]))  # a key that an editor has wrapped
         seen.add(word)
     return records
@@ -84,22 +87,20 @@ def _archive(lines: list[Line]) -> list[_Record]:
 def _blocks(lines: list[Line], path: Path) -> list[_Record]:
     records, record = [], None
     for number, (word, *rest) in lines:
-        keyword = word.upper()
-        if keyword in _BLOCKS and not rest:
+        upper = word.upper()
+        if upper in _BLOCKS and not rest:
             if record:
                 break
-            records.append(record := _Record(keyword, number))
+            records.append(record := _Record(upper, number))
         elif record is None:
-            if keyword in ("EDGE", "EDGES") or all(map(_INTEGER.fullmatch, _words([word, *rest]))):
-                raise InputError(
-                    f"line {number} of {quoted(path)} is outside a PERIODIC_GRAPH block"
-                )
-        elif keyword == "END":
+            if keyword(word) == "EDGE" or are_numbers(_words([word, *rest])):
+                raise InputError(f"line {number} of {quoted(path)} is outside any block")
+        elif upper == "END":
             record = None
-        elif keyword in ("ID", "NAME"):
+        elif upper in ("ID", "NAME"):
             record.name = record.name or _name(rest)
-        elif words := rest if keyword in ("EDGE", "EDGES") else [word, *rest]:
-            record.data.append((number, words))
+        else:
+            record.data.append((number, [word, *rest]))
     if record:
         raise InputError(f"the block on line {record.line} of {quoted(path)} has no END")
     return records
@@ -107,38 +108,32 @@ def _blocks(lines: list[Line], path: Path) -> list[_Record]:
 
 def _graph(record: _Record, path: Path) -> PeriodicGraph:
     name = repr(path.name + (f":{record.name}" if record.name else ""))[1:-1]
-    where = f"the record on line {record.line} of {quoted(path)}"
-    if record.kind not in ("key", "PERIODIC_GRAPH"):
-        raise InputError(
-            f"{where} is a {record.kind} block, which needs its space group; "
-            "have Systre write it as a PERIODIC_GRAPH or an archive"
-        )
-    rows = [(number, _words(words)) for number, words in record.data]
-    if record.kind == "key":
-        d, *words = [word for _, words in rows for word in words] or [""]
-        if d not in list("12345") or not words or len(words) % (size := int(d) + 2):
-            raise InputError(
-                f"{where} needs a key: a dimension d from 1 to 5, then d + 2 numbers an edge"
-            )
-        rows = [(rows[0][0], words[i : i + size]) for i in range(0, len(words), size)]
-    edges = []
-    for number, words in rows:
-        numbers = words if record.kind == "key" else words[2:]
-        if (
-            len(words) < 3
-            or len(words) != len(rows[0][1])
-            or not all(map(_INTEGER.fullmatch, numbers))
-        ):
-            raise InputError(
-                f"line {number} of {quoted(path)}: an edge is two vertices and an integer shift, "
-                f"as long as the others, and not {quoted(' '.join(words))}"
-            )
-        u, v, *shift = (int(word) if _INTEGER.fullmatch(word) else word for word in words)
-        edges.append((u, v, shift))
+    rows = [(number, words) for number, parts in record.data if (words := _words(parts))]
     try:
-        return PeriodicGraph(edges, name)
+        if record.kind == "key":
+            return PeriodicGraph(edges_of(_key_rows(rows), numbered=True), name)
+        if record.kind == "PERIODIC_GRAPH":
+            return PeriodicGraph(edges_of(edge_rows(rows)), name)
+        if record.kind == "CRYSTAL":
+            # Only these blocks need SciPy and gemmi, which are slow to load.
+            from .crystal_block import crystal_of
+            from .crystals import crystal_graph
+
+            return crystal_graph(crystal_of(rows), name)
+        raise InputError(
+            f"{record.kind} blocks are not read; have Systre write the net as a CRYSTAL, a "
+            "PERIODIC_GRAPH or an archive"
+        )
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise InputError(f"the record on line {record.line} of {quoted(path)}: {error}") from None
+
+
+def _key_rows(lines: list[Line]) -> list[Line]:
+    """An archive's key, cut into one row for each edge."""
+    d, *words = [word for _, words in lines for word in words] or [""]
+    if d not in list("12345") or not words or len(words) % (size := int(d) + 2):
+        raise InputError("it needs a key: a dimension d from 1 to 5, then d + 2 numbers an edge")
+    return [(lines[0][0], words[i : i + size]) for i in range(0, len(words), size)]
 
 
 def _words(parts: list[str]) -> list[str]:

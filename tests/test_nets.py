@@ -54,6 +54,9 @@ def test_random_periodic_graphs(d, count, seed):
         graph = PeriodicGraph(edges)
     except InputError:
         assume(False)
+    if graph.notes:  # One piece of several has cells of its own.
+        assert graph.search(7) == spheres(edges, [(graph.center[0], *[0] * d)], 8)
+        assume(False)
     for roots in (*zip(graph.vertex_classes), *graph.edge_classes[:2]):
         series = graph.spheres_around(*roots)
         assert series.evidence == "proved"
@@ -64,6 +67,23 @@ def test_random_periodic_graphs(d, count, seed):
         counts[graph.class_of(v)] += 1
     for v, (fewest, most) in graph.ball_by_class(count - 1).items():
         assert fewest <= counts[v] <= most
+
+
+@pytest.mark.parametrize(
+    ("rows", "terms", "copies"),
+    [
+        ("1 1 1 0 0,1 1 0 1 0,1 1 0 0 1,2 2 1 0 0,2 2 0 1 0,2 2 0 0 1", [6, 18, 38], "2 inter"),
+        ("1 1 1 0 0,1 1 0 1 0", [4, 8, 12], "infinitely many 2-periodic"),
+        ("1 2 5 0,1 2 7 1,1 2 5 3", [3, 6, 9], "6 interwoven"),
+        ("1 1 0 2 2,2 3 0 0 0,2 3 1 0 0", [2, 2, 2], "infinitely many 1-periodic"),
+    ],
+)
+def test_several_copies_give_the_centres_piece(rows, terms, copies, tmp_path, data):
+    (tmp_path / "a.cgd").write_text("\n".join(["PERIODIC_GRAPH", *rows.split(","), "END"]))
+    found = data("growth a.cgd --terms 4")
+    assert found["sphere"] == [1, *terms]
+    assert f"the centre's piece, one of {copies}" in found["topology"]
+    assert "disconnected" in as_topology("a.cgd").notes[0]
 
 
 def test_steps_of_1_and_201_are_proved_to_be_a_line():
@@ -208,6 +228,13 @@ def test_format_version_1_opens():
         ("a.ARC", "My nets\r\n\r\n" + ARC.upper().replace("\n", "\r\n\r\n").replace(" ", "\t")),
         ("a.arc", "\ufeffid hcb\nkey 2 1 2 0 0\n 1 2 0 1 1 2 1 0\nid other\nkey 2 broken"),
         ("a.cgd", CGD),
+        ("a.pgr", CGD.replace("EDGES", "BONDS")),
+        ("a.cgd", CGD.replace("END", "CS 3 6 9\nTD10 166\nCOMMENT 2 hexagons\nEND")),
+        ("a.cgd", CGD.replace("EDGES", "GROUP p6mm\nCS\n3 6 9 12\nCELL 1 1 120\nEDGES")),
+        ("a.cgd", CGD.replace("1 2 0 1", "DESC a net\n1 2 0 1")),
+        ("a.cgd", CGD.replace("END", "SEQUENCE 3 6 9\nREF page 1 2\nEND")),
+        ("a.cgd", CGD.replace("1 2 ", "Cs Cl ")),
+        ("a.cgd", CGD.replace("1 2 ", "a 2 ")),
         ("a.cgd", "A title\nCRYSTAL\nNAME x\nGROUP P1\nEND\n" + CGD.lower().replace("id", "name")),
         ("a.cgd", 'PERIODIC_GRAPH # a\nNAME "hcb"\nEDGES A B 0 0\nEDGE A,B,0,1\nB; A; -1; 0\nEND'),
     ],
@@ -227,15 +254,20 @@ def test_files(name, text, tmp_path):
         ("a.arc", "key 2 1 2 0 x\nid a", None, "line 1.*integer"),
         ("a.arc", "id a\nend", None, "needs a key"),
         ("a.arc", "", None, "no `key`"),
-        ("a.arc", "key 2 1 1 2 0 1 1 0 1", None, "2 interwoven"),
-        ("a.arc", "key 2 1 1 1 0", None, "1 of 2 dimensions"),
-        ("a.arc", "key 1 1 1 1 2 2 1", None, "no path joins"),
+        ("a.arc", "key 1 1 1 1 2 2 1 2 2 2", None, "no path joins '1' to '2'.*not copies"),
+        ("a.arc", "key 2 1 1 1 0 2 2 1 0 2 2 0 1", None, "not copies"),
+        ("a.arc", "key 2 1 2 1 0", None, "pieces are finite"),
         ("a.arc", "key 1 1 1 1 1 1 0", None, "itself"),
         ("a.cgd", CGD[:-4], None, "no END"),
         ("a.cgd", CGD + "1 1 1 1\n", None, "line 8.*outside"),
         ("a.cgd", CGD.replace("1 2 0 1", "1 2 0 1 0"), None, "line 5"),
         ("a.cgd", CGD.replace("1 2 0 1", "1 2 0 0.5"), None, "line 5"),
-        ("a.cgd", "CRYSTAL\nNAME dia\nGROUP Fd-3m\nEND", None, "CRYSTAL block"),
+        ("a.cgd", "CRYSTAL\nNAME dia\nGROUP Fd-3m\nEND", None, "needs a NODE"),
+        ("a.cgd", "TILING\nGROUP P1\nEND", None, "TILING blocks are not read"),
+        ("a.cgd", CGD.replace("END", "TD 1 2 3\nEND"), None, "line 7.*an edge or a keyword"),
+        ("a.cgd", CGD.replace("END", "CS 3 6\n1 2 3 4\nEND"), None, "line 8.*belong to 'CS'"),
+        ("a.pgr", "PERIODIC_GRAPH\na a 1 0\na a 0 1\na a 1\nEND", None, "line 4"),
+        ("a.cif", "data_cube\n_cell_length_a 3\n", None, r"CIF.*\.cgd"),
     ],
 )
 def test_bad_files(name, text, record, cause, tmp_path):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
-from flint import fmpz_mat
 
 from .errors import InputError, Undecided, quoted
 from .evidence import Evidence
 from .inputs import Scalar, whole_number
 from .monomials import Monomial
+from .net_pieces import Edge, Piece, arcs_of, neighbors, pieces, reverse
 from .rational import RationalSeries
 from .terms import Terms, fitted
 from .topology import Topology, Vertex
@@ -32,6 +32,8 @@ class PeriodicGraph(Topology):
     """Each edge (u, v, shift) joins u in every cell c to v in the cell c + shift.
 
     A vertex is its label followed by its cell. The centre is the first label, in cell 0.
+    If the edges make several copies of one net, the graph is the centre's piece, as its name and
+    `notes` then say.
 
     >>> honeycomb = PeriodicGraph([("a", "b", (0, 0)), ("a", "b", (1, 0)), ("a", "b", (0, 1))])
     >>> honeycomb.sphere
@@ -40,36 +42,30 @@ class PeriodicGraph(Topology):
 
     proof = "a checked certificate"
     knows_every_class = True
+    notes: tuple[str, ...]
 
     def __init__(self, edges: Iterable[Any], name: str = "periodic graph") -> None:
-        self.name, self._lists, rows = name, {}, {}
-        for edge in edges if isinstance(edges, Iterable) else [edges]:
-            u, v, shift = _read_edge(edge)
-            self._lists.setdefault(u, {})[v, shift] = None
-            self._lists.setdefault(v, {})[u, back := tuple(-a for a in shift)] = None
-            if (v, u, back) not in rows:
-                rows[u, v, shift] = None
-            if len(rows) > MAX_EDGES or len(self._lists) > MAX_VERTICES:
-                raise InputError(
-                    f"a cell may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges at most"
-                )
-        if len(lengths := {len(shift) for _, _, shift in rows}) != 1:
-            raise InputError(f"{self} needs edges, whose shifts all have the same length")
-        self.dimension, self.labels = lengths.pop(), list(self._lists)
+        self.name, self.notes, self._which_piece = name, (), ""
+        rows = _distinct_edges(edges, name)
+        first, *others = pieces(arcs_of(rows))
+        if others or first.copies > 1:
+            self._describe_piece(first, others)
+            rows = _distinct_edges(first.edges(rows), name)
+        self._lists, self._piece = arcs_of(rows), first
+        self.dimension, self.labels = len(first.basis), list(self._lists)
         self._numbers = {label: i for i, label in enumerate(self.labels)}
         self.numbered_edges = [[self._numbers[u], self._numbers[v], *shift] for u, v, shift in rows]
         self.center = self._in_cell_0(0)
-        self._check_connected()
 
     def __str__(self) -> str:
-        return self.name
+        return self.name + self._which_piece
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_prover"}
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
         """In the order of the edges."""
-        return [(w, *map(int.__add__, v[1:], shift)) for w, shift in self._lists[v[0]]]
+        return neighbors(self._lists, v)
 
     def vertex(self, value: Any) -> Vertex:
         """A label alone means cell 0."""
@@ -93,7 +89,7 @@ class PeriodicGraph(Topology):
         # Within one cell no two vertices are more than c apart, so each label has a nearly equal
         # share of a ball: at least the mean at radius - c, and at most the mean at radius + c.
         m = len(self.labels)
-        c = 2 * max(self._steps_to_cell)
+        c = 2 * self._piece.depth
         inner = self.ball(radius - c) if radius >= c else 0
         ends = -(-inner // m), self.ball(radius + c) // m
         shares = {self._in_cell_0(i): self._orbits.of_vertex.count(i) for i in self._firsts}
@@ -120,6 +116,10 @@ class PeriodicGraph(Topology):
                 f"a search of {self} to radius {radius} is past the budget, {self.budget}"
             )
         return ball.spheres
+
+    def resembles(self, other: PeriodicGraph) -> bool:
+        """Whether some vertex has the first spheres of the other's first label, as in a copy."""
+        return self._piece.resembles(other._piece)
 
     def certificate(self, *roots: Any) -> Certificate:
         """A checked proof of the spheres around these vertices, by default the centre."""
@@ -203,34 +203,53 @@ class PeriodicGraph(Topology):
     def _in_cell_0(self, number: int) -> Vertex:
         return self.labels[number], *[0] * self.dimension
 
-    def _check_connected(self) -> None:
-        """A spanning tree of the labels must exist, and the other edges must reach every cell."""
-        start = self._in_cell_0(0)
-        reached, queue, loops, self._steps_to_cell = {start[0]: start}, [(start, 0)], set(), [0]
-        for v, steps in queue:
-            for w in self.neighbors(v):
-                if w[0] in reached:
-                    loops.add(tuple(map(int.__sub__, w[1:], reached[w[0]][1:])))
-                else:
-                    reached[w[0]] = w
-                    queue.append((w, steps + 1))
-                    self._steps_to_cell.append(steps + 1)
-        if missed := [label for label in self.labels if label not in reached]:
-            raise InputError(
-                f"{self} is disconnected: no path joins {quoted(start[0])} to {quoted(missed[0])}"
-            )
-        form, d = fmpz_mat(list(map(list, loops))).hnf(), self.dimension
-        if (rank := form.rank()) < d:
-            raise InputError(
-                f"{self} is disconnected: its pieces extend in {rank} of {d} dimensions"
-            )
-        if (copies := math.prod(int(form[i, i]) for i in range(d))) > 1:
-            raise InputError(
-                f"{self} is disconnected: it is {copies:,} interwoven copies of one net"
-            )
+    def _describe_piece(self, first: Piece, others: list[Piece]) -> None:
+        """Say which piece of a disconnected graph is kept, or refuse if the choice matters."""
+        for other in others:
+            if not first.resembles(other):
+                raise InputError(
+                    f"{self} is disconnected: no path joins {quoted(first.start)} to "
+                    f"{quoted(other.start)}, and their pieces are not copies of one net"
+                )
+        if not first.basis:
+            raise InputError(f"{self} is disconnected, and its pieces are finite")
+        count = sum(piece.copies for piece in [first, *others])
+        if count < math.inf:
+            copies = f"{count:,} interwoven copies"
+        else:
+            copies = f"infinitely many {len(first.basis)}-periodic copies"
+        self._which_piece = f" (the centre's piece, one of {copies})"
+        note = f"{self.name} is disconnected, and these results are for the centre's piece."
+        if others:
+            note += " The other pieces are taken for copies of it, since their first spheres agree."
+        if first.copies > 1:
+            note += f" Its cells are counted along {', '.join(map(str, first.basis))}."
+        self.notes = (note,)
 
 
-def _read_edge(edge: Any) -> tuple[Hashable, Hashable, tuple[int, ...]]:
+def _distinct_edges(edges: Iterable[Any], name: str) -> list[Edge]:
+    """Each edge once, in the direction and the place in which it first comes."""
+    rows: dict[Edge, None] = {}
+    labels = set()
+    for edge in edges if isinstance(edges, Iterable) else [edges]:
+        u, v, shift = _read_edge(edge)
+        if (v, u, reverse(shift)) not in rows:
+            rows[u, v, shift] = None
+        labels.update((u, v))
+        check_cell_size(len(labels), len(rows))
+    if len({len(shift) for _, _, shift in rows}) != 1:
+        raise InputError(f"{name} needs edges, whose shifts all have the same length")
+    return list(rows)
+
+
+def check_cell_size(vertices: int, edges: int) -> None:
+    if vertices > MAX_VERTICES or edges > MAX_EDGES:
+        raise InputError(
+            f"a cell may have {MAX_VERTICES:,} vertices and {MAX_EDGES:,} edges at most"
+        )
+
+
+def _read_edge(edge: Any) -> Edge:
     try:
         u, v, shift = edge
         shift = list(shift) if isinstance(shift, Iterable) else [shift]
