@@ -47,11 +47,13 @@ class PeriodicGraph(Topology):
     def __init__(self, edges: Iterable[Any], name: str = "periodic graph") -> None:
         self.name, self.notes, self._which_piece = name, (), ""
         rows = _distinct_edges(edges, name)
-        first, *others = pieces(arcs_of(rows))
+        self._lists = arcs_of(rows)
+        first, *others = pieces(self._lists)
         if others or first.copies > 1:
             self._describe_piece(first, others)
             rows = _distinct_edges(first.edges(rows), name)
-        self._lists, self._piece = arcs_of(rows), first
+            self._lists = arcs_of(rows)
+        self._piece = first
         self.dimension, self.labels = len(first.basis), list(self._lists)
         self._numbers = {label: i for i, label in enumerate(self.labels)}
         self.numbered_edges = [[self._numbers[u], self._numbers[v], *shift] for u, v, shift in rows]
