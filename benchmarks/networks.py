@@ -5,6 +5,7 @@
 The real networks are read from ../shared. Run it on a quiet machine.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -39,7 +40,8 @@ def same_size(ours, theirs):
 
 def reading_rows(folder):
     rng, file = np.random.default_rng(1), folder / "edges.txt"
-    for vertices, label in ((10**5, "%d"), (10**6, "%d"), (10**5, "user_%d")):
+    # Drawn from 1e7 labels, nine ends in ten are new.
+    for label, vertices in itertools.product(("%d", "user_%d"), (10**7, 10**6, 10**5)):
         np.savetxt(file, rng.integers(vertices, size=(10**6, 2)), label)
         work = f"Read 1e6 edges on {vertices:,} labels like {label % 7}"
         row(work, lambda: ready(file), lambda: nx.read_edgelist(file), same_size, "3")

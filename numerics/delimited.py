@@ -10,9 +10,9 @@ import copy
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ _MARKS = "\t;|,"
 _SAMPLE, _SAMPLE_CHARACTERS, _SAMPLED_LINE = 60, 1 << 18, 100_000
 _WIDEST_FIXED = 64
 # A mark with a word stuck to it may start a label, such as a hashtag. The readers judge those.
-_COMMENT = re.compile(r"\n[ \t]*+(?:[#%](?![^\s#%=*,;-])|// ).*")
+_COMMENT = re.compile(r"\n[ \t]*+(?:[#%](?![^\s#%=*,;-])|// |```).*")
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 _NUMBERS_APART = re.compile(r"[0-9.]+( +[-0-9.]+)+")
 _DECIMAL_COMMA = re.compile(r"[^\s,]+ +[^\s,]+ +[0-9]+(,[0-9]+)?")
@@ -149,7 +149,7 @@ class Sheet:
             raise InputError(f"{quoted(self.path)} has more than {MAX_COLUMNS:,} columns")
         self._after = after
         body = "\n" + "".join(self.text.split("\n", after)[after:])
-        if "#" in body or "%" in body or "/" in body:
+        if any(mark in body for mark in "#%/`"):
             body = _COMMENT.sub("\n", body)
             if self.separator == SPACES and " # " in body:
                 body = re.sub(" # .*", "", body)
@@ -232,7 +232,8 @@ class Sheet:
         )
 
     def _usual_width(self, separator: str) -> int:
-        return mode(len(self.cells(line, separator)) for line in reversed(self.sample))
+        widths = Counter(len(self.cells(line, separator)) for line in reversed(self.sample))
+        return widths.most_common(1)[0][0]
 
     def _splits_rows(self, mark: str) -> bool:
         rows = [self.cells(_QUOTED.sub("x", line), mark) for line in self.sample]

@@ -251,8 +251,10 @@ def _is_size_line(cells: list[str], labels: list[str], ends: Integers) -> bool:
 def _is_spelt_alike(first: list[str], labels: list[str], other_uses: Integers) -> bool:
     """Whether both are spelt as other labels are, in a way that no word is: n17 or x.
 
-    Codes such as JFK count too, where other edges also stand alone.
+    Hashes count too, and so do codes such as JFK where other edges also stand alone.
     """
+    if all(re.fullmatch("[0-9a-fA-F-]{8,}", label) for label in first):
+        return True
 
     def shape(label: str) -> str:
         return re.sub("[0-9]+", "0", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", label)))

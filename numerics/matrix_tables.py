@@ -102,7 +102,8 @@ def _reading(
     binary = set(weights.values()) <= {1}
     notes = []
     if set(above) != set(beside):
-        description = "a matrix that joins the names of its rows to those of its columns"
+        unmatched = quoted(min(set(above) ^ set(beside)))
+        description = f"a matrix whose rows and columns have different names, such as {unmatched}"
         sparse = 2 * len(entries) <= height * width
         support = Support.SUSPECTED if width > 2 and (binary or sparse) else Support.NONE
     elif same_names and (width > 3 or not all(map(NUMBER.fullmatch, above))):

@@ -153,6 +153,8 @@ def test_the_question_shows_each_reading(file, content, expected):
         ('"V1" "V2" "V3"\n"1" 0 1 0\n"2" 1 0 1\n"3" 0 1 0\n', "1-2 2-3"),
         (";a;b;c\na;0;0,5;0\nb;0,5;0;1\nc;0;1;0\n", "a-b b-c"),
         ("Friends\n\nId,c,a,b\na,,,1\nb,1,1,\nc,,,1\n", "a-b b-c"),
+        ("```csv\nfrom,to\na,b\n```\n", "a-b"),
+        ("9f3a77c1 0be4d2a8\n5c1e90ab 77d0e3f2\n", "9f3a77c1-0be4d2a8 5c1e90ab-77d0e3f2"),
         ("a: b, c\nb: d\n", "a-b a-c b-d"),
         ("node,neighbours\na,b;c\nb,d\n", "a-b a-c b-d"),
         ("source,1,2,3\ntarget,2,3,4\n", "1-2 2-3 3-4"),
