@@ -249,8 +249,10 @@ def as_floats(column: Column) -> Floats | None:
 
     The default parser of pandas before 3.1 drops the digits after the 17th, zeros included.
     """
+    if (empty := column == b"").any():
+        column = np.where(empty, b"nan", column)
     try:
-        return np.where(column == b"", b"nan", column).astype(float)
+        return column.astype(float)
     except ValueError:
         return None
 

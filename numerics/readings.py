@@ -33,9 +33,11 @@ _NEGATIVE = (
     "0, 0.0, negative, neg, -, -ve, false, f, no, n, not detected, undetected, non detected, "
     "non reactive, nonreactive, not reactive, absent, not infected, uninfected, healthy"
 )
-OUTCOMES: dict[str, float] = dict.fromkeys(_POSITIVE.split(", "), 1.0) | dict.fromkeys(
-    _NEGATIVE.split(", "), 0.0
-)
+OUTCOMES: dict[str, float] = {
+    word: value
+    for words, value in ((_POSITIVE, 1.0), (_NEGATIVE, 0.0))
+    for word in words.split(", ")
+}
 """The usual words for a test's result, in lower case."""
 
 
