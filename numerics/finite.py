@@ -130,9 +130,10 @@ class FiniteGraph:
 
     def find(self, v: Any) -> int:
         """The place of a label in `vertices`, or -1. A float such as 2.0 also finds 2."""
-        if isinstance(v, Hashable) and (found := self._numbers.get(v)) is not None:
-            return found
-        text = str(v)
+        try:
+            return self._numbers[v]
+        except (KeyError, TypeError):  # The second is for a value that has no hash.
+            text = str(v)
         found = self._numbers_by_text.get(self._aliases.get(text, text), -1)
         if found < 0 and (whole := as_whole_number(text)) is not None:
             return self.find(whole)
