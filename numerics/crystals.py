@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 
 from ..theory import InputError, PeriodicGraph
 from ..theory.errors import quoted
-from ..theory.net_pieces import Edge, Piece, Shift, arcs_of, reverse
+from ..theory.net_pieces import Edge, Shift, arcs_of, first_spheres, reverse
 from ..theory.periodic import check_cell_size
 from .arrays import Floats, Integers
 from .space_groups import Setting, settings
@@ -264,7 +264,7 @@ class _Cell:
                 )
         arcs = arcs_of(edges)
         for vertex, stated in zip(self._firsts, self.crystal.sequences, strict=False):
-            found = list(Piece(arcs, vertex).spheres(vertex)) if vertex in arcs else [0]
+            found = list(first_spheres(arcs, vertex)) if vertex in arcs else [0]
             if stated[:2] == [1, found[0]]:  # It starts at radius 0.
                 stated = stated[1:]
             if any(map(int.__ne__, stated, found)):

@@ -10,6 +10,7 @@ from .finite import FiniteGraph
 from .named_graph import NAME_KEYS, NamedGraph, malformed
 
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"])')
+_LIST = re.compile(r'[{,]\s*"(nodes|links|edges)"\s*:\s*\[')
 _ID_KEYS = ("id", "key")
 _PLAIN_LINK_KEYS = {"source", "target", "from", "to", "id", "key", "index"}
 
@@ -17,7 +18,8 @@ Record = dict[str, object]
 
 
 def is_json(text: str) -> bool:
-    return bool(_OPENING.match(text))
+    """Also with a comment or code in front, which is then refused and not taken for a table."""
+    return bool(_OPENING.match(text) or _LIST.search(text, 0, 20_000))
 
 
 def read_node_link(path: Path, text: str, name: str) -> FiniteGraph:

@@ -237,6 +237,7 @@ def test_notes_say_only_what_happened(read, text, notes):
         ('{"nodes": ["a"], "links": [{"source": 0, "target": -1}]}', "never lists"),
         ('{"nodes": [1, "1"], "links": []}', "twice"),
         ('{"nodes": ["\\ud800"], "links": []}', "not valid JSON"),
+        ('// mine\n{"directed": false, "nodes": [1, 2], "links": []}', "not valid JSON.*line 1"),
         ('{"nodes": [', "not valid JSON"),
         ("[" * 10**5, "nested too deep"),
     ],

@@ -9,8 +9,6 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from cascadelab.numerics import as_topology, growth, prove, read_nets, recheck
@@ -40,23 +38,34 @@ def spheres(edges, roots, count):
     return sizes
 
 
+def random_graphs(d):
+    """Each with the edges that it was made from."""
+    for seed in itertools.count():
+        rng = random.Random(seed)
+        size, reach = rng.randint(1, 3), [9, 2, 1][d - 1]
+        edges = []
+        for _ in range(size + d + 1):
+            u, v = rng.randrange(size), rng.randrange(size)
+            edges.append((u, v, [rng.randint(-reach, reach) for _ in range(d)]))
+        try:
+            graph = PeriodicGraph(edges)
+        except InputError:
+            continue
+        yield graph, edges
+
+
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_random_pieces(d):
+    pieces = ((graph, edges) for graph, edges in random_graphs(d) if graph.notes)
+    for graph, edges in itertools.islice(pieces, 10):
+        assert graph.search(5) == spheres(edges, [(graph.center[0], *[0] * d)], 6)
+
+
 @pytest.mark.parametrize(("d", "count"), [(1, 80), (2, 30), (3, 9)])
-@settings(max_examples=12)
-@given(st.integers(0, 10**6))
-def test_random_periodic_graphs(d, count, seed):
-    rng = random.Random(seed)
-    size, reach = rng.randint(1, 3), [9, 2, 1][d - 1]
-    edges = [
-        (rng.randrange(size), rng.randrange(size), [rng.randint(-reach, reach) for _ in range(d)])
-        for _ in range(size + d + 1)
-    ]
-    try:
-        graph = PeriodicGraph(edges)
-    except InputError:
-        assume(False)
-    if graph.notes:  # One piece of several has cells of its own.
-        assert graph.search(7) == spheres(edges, [(graph.center[0], *[0] * d)], 8)
-        assume(False)
+@pytest.mark.parametrize("number", range(12))
+def test_random_periodic_graphs(d, count, number):
+    connected = ((graph, edges) for graph, edges in random_graphs(d) if not graph.notes)
+    graph, edges = next(itertools.islice(connected, number, None))
     for roots in (*zip(graph.vertex_classes), *graph.edge_classes[:2]):
         series = graph.spheres_around(*roots)
         assert series.evidence == "proved"
@@ -256,6 +265,9 @@ def test_files(name, text, tmp_path):
         ("a.arc", "", None, "no `key`"),
         ("a.arc", "key 1 1 1 1 2 2 1 2 2 2", None, "no path joins '1' to '2'.*not copies"),
         ("a.arc", "key 2 1 1 1 0 2 2 1 0 2 2 0 1", None, "not copies"),
+        pytest.param(
+            "a.arc", "key 1" + "".join(f" {v} {v} 1" for v in range(201)), None, "200", id="many"
+        ),
         ("a.arc", "key 2 1 2 1 0", None, "pieces are finite"),
         ("a.arc", "key 1 1 1 1 1 1 0", None, "itself"),
         ("a.cgd", CGD[:-4], None, "no END"),

@@ -1,6 +1,7 @@
 """The connected pieces of a periodic graph: interwoven nets, or layers and chains side by side."""
 
 import math
+import operator
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -35,6 +36,17 @@ def neighbors(arcs: Arcs, v: tuple) -> list[tuple]:
     return [(w, *map(int.__add__, v[1:], shift)) for w, shift in arcs[v[0]]]
 
 
+def first_spheres(arcs: Arcs, label: Hashable) -> Iterator[int]:
+    """The sizes of the first few spheres around a label, from radius 1."""
+    search = shells(partial(neighbors, arcs), {(label, *_cell_0(arcs)): 0}, _COMPARED_VERTICES)
+    return map(len, islice(search, 1, _COMPARED_SPHERES + 1))
+
+
+def _cell_0(arcs: Arcs) -> Shift:
+    _, shift = next(iter(next(iter(arcs.values()))))
+    return (0,) * len(shift)
+
+
 class Piece:
     """The vertices that can be reached from one label in cell 0.
 
@@ -45,8 +57,9 @@ class Piece:
 
     def __init__(self, arcs: Arcs, start: Hashable) -> None:
         self._arcs, self.start = arcs, start
-        self._ambient = len(next(iter(arcs[start]))[1])
-        self.cells: dict[Hashable, Shift] = {start: (0,) * self._ambient}
+        origin = _cell_0(arcs)
+        self._ambient = len(origin)
+        self.cells: dict[Hashable, Shift] = {start: origin}
         queue, loops = [(start, 0)], set()
         for u, steps in queue:
             for v, shift in arcs[u]:
@@ -78,14 +91,9 @@ class Piece:
         """
         if len(self.basis) != len(other.basis):
             return False
-        wanted = list(other.spheres(other.start))
-        return any(all(map(int.__eq__, wanted, self.spheres(label))) for label in self.cells)
-
-    def spheres(self, label: Hashable) -> Iterator[int]:
-        """The sizes of the first few spheres around a label, from radius 1."""
-        root = {(label, *self.cells[label]): 0}
-        search = shells(partial(neighbors, self._arcs), root, _COMPARED_VERTICES)
-        return map(len, islice(search, 1, _COMPARED_SPHERES + 1))
+        wanted = list(first_spheres(other._arcs, other.start))
+        candidates = (first_spheres(self._arcs, label) for label in self.cells)
+        return any(all(map(operator.eq, wanted, spheres)) for spheres in candidates)
 
     def _loop(self, u: Hashable, v: Hashable, shift: Shift) -> Shift:
         return tuple(a + s - b for a, s, b in zip(self.cells[u], shift, self.cells[v], strict=True))

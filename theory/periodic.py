@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .net_symmetry import Orbits
 
 MAX_DIMENSION, MAX_VERTICES, MAX_EDGES, MAX_SHIFT = 5, 3000, 30_000, 10_000
+MAX_PIECES = 200
 
 
 class PeriodicGraph(Topology):
@@ -207,6 +208,8 @@ class PeriodicGraph(Topology):
 
     def _describe_piece(self, first: Piece, others: list[Piece]) -> None:
         """Say which piece of a disconnected graph is kept, or refuse if the choice matters."""
+        if len(others) >= MAX_PIECES:
+            raise InputError(f"{self} is disconnected, and its cell has over {MAX_PIECES} pieces")
         for other in others:
             if not first.resembles(other):
                 raise InputError(
