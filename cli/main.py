@@ -156,7 +156,7 @@ def growth(
 @app.command()
 def prove(
     topology: Annotated[
-        str, Argument(metavar="TOPOLOGY", help="net:NAME, or an .arc or .cgd file.")
+        str, Argument(metavar="TOPOLOGY", help="net:NAME, or an .arc, .cgd or .pgr file.")
     ],
     out: Annotated[Path, option("FILE", "Where to save the certificate, as JSON.")],
     beside: Annotated[str | None, option("U", "A second root, for f_vu.")] = None,

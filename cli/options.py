@@ -23,7 +23,7 @@ def option(metavar: str, description: str, *names: str, default: str = "") -> An
 
 TOPOLOGY = (
     "tree:3, lattice:2, tree:k, lattice:l, net:kagome, hyperbolic:4,5, biregular:3,4, "
-    "group:heisenberg, a product such as 'tree:3 x lattice:1', an .arc or .cgd file, "
+    "group:heisenberg, a product such as 'tree:3 x lattice:1', an .arc, .cgd or .pgr file, "
     "or a network file."
 )
 CHANNEL = (
@@ -31,7 +31,7 @@ CHANNEL = (
     "exponential:RATE0,RATE1 or discrete:0.7,0.3:0.2,0.8. Q0 comes first."
 )
 Topology = Annotated[str, Argument(metavar="TOPOLOGY", help=TOPOLOGY)]
-Net = Annotated[str | None, option("ID", "The record of an .arc or .cgd file.")]
+Net = Annotated[str | None, option("ID", "The record of an .arc, .cgd or .pgr file.")]
 Center = Annotated[str | None, option("V", "The centre, by its label.", "--vertex")]
 MEGABYTES, SECONDS = "500", "60"
 Text = str | None

@@ -14,6 +14,7 @@ from typing import Any
 from .. import theory
 from ..theory.errors import InputError, quoted
 from .table_options import TableOptions, options_of
+from .unpacking import content_suffix
 
 MAX_LENGTH, MAX_NESTING = 1000, 10
 _TOPOLOGIES = {
@@ -117,7 +118,7 @@ def _read(spelling: str | Path, net: str | None, options: TableOptions, depth: i
             if depth == 0:
                 options.refuse(spelling)
             return _build(spelling, "topology", _TOPOLOGIES | {"er": ("ErdosRenyi", "N,DEGREE")})
-    if Path(spelling).suffix.lower() in NET_FILES:
+    if content_suffix(Path(spelling)) in NET_FILES:
         from .net_files import read_net
 
         return read_net(Path(spelling), net)

@@ -44,6 +44,12 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
     raise InputError(f"{quoted(path)} is packed more than {_MOST_LAYERS} times over")
 
 
+def content_suffix(path: Path) -> str:
+    """The suffix in lower case, or the one before it if that only names the packing."""
+    packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
+    return Path(path.stem if packed else path.name).suffix.lower()
+
+
 def is_workbook(data: bytes) -> bool:
     """Whether what `read_bytes` gave is a workbook. It has unpacked every other zip file."""
     return data.startswith((_ZIP, _OLD_WORKBOOK))

@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 from table_writers import WRITERS, as_written, can_write, random_graph
 
-from cascadelab.numerics import graph_files, info, locate, read_graph
+from cascadelab.numerics import as_topology, graph_files, info, locate, read_graph
 from cascadelab.theory import InputError
 
 FILES = Path(__file__).parent / "data/tables"
@@ -252,6 +252,11 @@ def test_packed_tables(file, monkeypatch, packer):
     monkeypatch.setattr(graph_files, "MAX_MEGABYTES", 1)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read_graph(file(large))
+
+
+def test_a_packed_net_is_no_table(file):
+    block = b"PERIODIC_GRAPH\nID square\nEDGES\n1 1 1 0\n1 1 0 1\nEND\n"
+    assert as_topology(file(gzip.compress(block), "square.cgd.gz")).ball(2) == 13
 
 
 def test_the_sheet_or_member_is_never_guessed(file):
