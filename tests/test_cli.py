@@ -229,3 +229,9 @@ def test_an_internal_error_has_its_own_exit_code(run, monkeypatch, fault):
     code, out, err = run("verify 1<2")
     assert (code, out, len(err.splitlines())) == (70, "", 1)
     assert "internal error" in err and type(fault).__name__ in err and "\x1b" not in err
+
+
+@pytest.mark.parametrize("line", ["growth", "prove net:square", "simulate tree:3", "recheck"])
+def test_a_missing_argument_is_named(run, line):
+    code, out, err = run(line)
+    assert (code, out, "Missing" in err) == (2, "", True)

@@ -1,10 +1,13 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from cascadelab.theory import caches
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPT = """
@@ -43,3 +46,52 @@ def test_the_main_job_runs_outside_the_checkout(route, tmp_path):
         result = json.loads(run(tmp_path / "env/bin/cascadelab", *job.split()))
         assert 1.8 < result["simulate"]["mean_time"] < 2.3
         assert (tmp_path / result["files"][0]).stat().st_size > 10_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("prelude", "cached"),
+    [("", True), ("import numba", True), ("import os; os.geteuid = lambda: 2**31", False)],
+    ids=["plain", "numba first", "no private folder"],
+)
+def test_it_runs_from_a_read_only_install_with_no_home(tmp_path, prelude, cached):
+    # A file in a folder's place stops even root, who may write anywhere.
+    for part in ("theory", "numerics", "figures", "paper_checks", "cli"):
+        copy = tmp_path / "site/cascadelab" / part
+        shutil.copytree(ROOT / part, copy, ignore=shutil.ignore_patterns("__pycache__"))
+        (copy / "__pycache__").touch()
+    (tmp_path / "site/cascadelab/__init__.py").touch()
+    (tmp_path / "home").touch()
+    script = f"""{prelude}
+import cascadelab.theory.caches as caches
+assert caches.__file__.startswith({str(tmp_path)!r})
+caches._TEMPORARY_FOLDERS = ()
+from cascadelab.numerics import spread
+print(len(spread("lattice:2", 5)))
+"""
+    if cached:
+        script += "from cascadelab.figures import figure; figure('tails', format='svg')"
+    places = {"HOME": tmp_path / "home", "TMPDIR": tmp_path, "PYTHONPATH": tmp_path / "site"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=places, capture_output=True, text=True
+    )
+    assert (done.stdout, done.returncode) == ("5\n", 0), done.stderr
+    assert "MPLCONFIGDIR" not in done.stderr
+    assert bool(list(tmp_path.glob("cascadelab-cache-*/numba/*/*.nbi"))) == cached
+
+
+@pytest.mark.parametrize("flaw", [None, "open to others", "a link", "another's", "open parent"])
+def test_a_cache_folder_must_be_this_user_s_alone(tmp_path, monkeypatch, flaw):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(caches, "_TEMPORARY_FOLDERS", ())
+    if flaw == "another's":
+        monkeypatch.setattr(os, "geteuid", lambda: 2**31)
+    folder = tmp_path / f"cascadelab-cache-{os.geteuid()}"
+    if flaw == "open to others":
+        folder.mkdir()
+        folder.chmod(0o777)
+    elif flaw == "a link":
+        folder.symlink_to(tmp_path)
+    elif flaw == "open parent":
+        tmp_path.chmod(0o777)
+    assert caches._private_folder() == (None if flaw else folder)
