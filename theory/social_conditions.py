@@ -10,8 +10,9 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import Any
 
-from .errors import InputError, Undecided
+from .errors import InputError
 from .inputs import Scalar
+from .linear_program import least_sum
 from .social_model import Matrix, SocialModel, Vector, dot, rational
 from .social_regions import Region, regions
 
@@ -86,10 +87,7 @@ def policy_conditions(model: SocialModel) -> dict[str, Condition]:
 
 def false_alarm_costs(model: SocialModel, least: Scalar = 1) -> Vector:
     """The increasing f of least sum with f[1] >= least under which A3 holds, for the model's P, d
-    and rho. The linear program is solved in rationals."""
-    from sympy import Matrix as Exact
-    from sympy.solvers.simplex import InfeasibleLPError, linprog
-
+    and rho. The linear program is solved exactly."""
     if (floor := rational(least, "the least cost")) < 0:
         raise InputError("the least cost must not be negative")
     if (X := model.states) > MAX_PROGRAM_STATES:
@@ -100,13 +98,8 @@ def false_alarm_costs(model: SocialModel, least: Scalar = 1) -> Vector:
     for i in range(X - 1):
         rows += [_minus(C[i + 1], C[i]), _minus(unit[i], unit[i + 1])]
         limits += [model.d * (i == 0), Fraction(0)]
-    try:
-        _, solution = linprog(Exact([[1] * (X - 1)]), Exact(rows), Exact(limits))
-    except InfeasibleLPError:
-        raise InputError(f"no increasing f from {floor} satisfies A3 for this model") from None
-    f = [Fraction(str(x)) for x in solution]
-    if any(dot(row, f) > limit for row, limit in zip(rows, limits, strict=True)):
-        raise Undecided("the linear program's solution failed its check")
+    if (f := least_sum(rows, limits)) is None:
+        raise InputError(f"no increasing f from {floor} satisfies A3 for this model")
     return (Fraction(0), *f)
 
 
