@@ -11,9 +11,11 @@ from ..theory import Evidence, InputError, Topology, Undecided
 from ..theory.conjecture import Conjecture, conjecture
 from ..theory.expansion import Expansion
 from ..theory.formula import number
+from ..theory.guessed import search_note
 from ..theory.inputs import Scalar, whole_number
 from ..theory.inverse import Inverse
 from ..theory.parametric import Parametric
+from ..theory.rational import weakest
 from ..theory.sequence import MAX_LISTED, GrowthSequence
 from .report import Result, Table, brief, is_brief, named_rate, short, sides
 from .spellings import as_subject, as_vertex
@@ -123,6 +125,8 @@ class Growth(Result):
                     f"Not proved: the recurrence behind {sequence.name} was fitted to "
                     f"{sequence.fit.used} exact terms, and predicted {sequence.fit.predicted} more."
                 )
+        if fit := weakest(*(sequence.fit for sequence in self.sequences)):
+            notes.append(search_note(fit))
         if any(sequence.evidence is not Evidence.PROVED for sequence in self.sequences):
             notes.append(f"The search had a budget of {graph.budget}.")
         if found := self.growth_type:
@@ -184,6 +188,7 @@ class Growth(Result):
             **{"topology": self.topology, **self.terms, "F": None, "r_n": None, **self.values},
             "evidence": self.evidence,
             "fit": sphere.fit and sphere.fit._asdict(),
+            "searched_to": sphere.fit and sphere.fit.reach,
             "generating_function": sides(sphere.series),
             "formulas": {
                 "sphere_series": None if sphere.known else sphere.generating_function,

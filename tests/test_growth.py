@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import oracles
 import printed
-from cascadelab.numerics import certify
-from cascadelab.theory import InputError, Lattice, RegularTree
+from cascadelab.numerics import certify, growth
+from cascadelab.theory import Budget, ImplicitGraph, InputError, Lattice, RegularTree
 
 PATCHES = [
     (RegularTree(3), lambda: oracles.tree_patch(3, 10), 10),
@@ -229,3 +229,17 @@ def test_leading_term_of_the_distance_sums(topology, power):
 def test_refusals(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_a_fitted_value_beyond_the_search_says_how_far_the_search_went():
+    line = ImplicitGraph(0, lambda v: [v + 1, v - 1, v + 2001, v - 2001])
+    graph = line.within(Budget(megabytes=1))
+    reach = graph.ball.fit.reach
+    assert repr(graph.ball(reach)) == str(2 * reach**2 + 2 * reach + 1)
+    beyond = graph.ball(reach + 1), graph.ball(5000), graph.r(10**7), graph.F(10**12)
+    for value in (*beyond, graph.sphere.terms(reach + 2)):
+        assert value.searched_to == reach
+        assert f"[fitted: the search reached only t = {reach}]" in repr(value)
+    report = growth(graph, n=10**7)
+    assert any("The search reached t = " in note for note in report.tables()[0].notes)
+    assert json.loads(report.to_json())["searched_to"] == reach

@@ -20,6 +20,7 @@ from .balls import floor, to_float
 from .errors import InputError
 from .expansion import Expansion
 from .formula import number
+from .guessed import marked
 from .implicit import Crossing
 from .inputs import Scalar, whole_number
 from .powers import Held
@@ -49,7 +50,8 @@ class Inverse:
 
     def __call__(self, z: Scalar) -> int:
         """The exact integer, for any real z."""
-        return self._first_reaching(-floor(-number(z, "z")))
+        t = self._first_reaching(-floor(-number(z, "z")))
+        return marked(t, t, self.sequence.fit)
 
     @cached_property
     def is_smooth(self) -> bool:
@@ -231,7 +233,8 @@ class Radius(Inverse):
     _argument = "n"
 
     def __call__(self, n: Scalar) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return self._first_reaching(whole_number(n, "n", 1) + 1) - 1
+        beyond = self._first_reaching(whole_number(n, "n", 1) + 1)
+        return marked(beyond - 1, beyond, self.sequence.fit)
 
 
 def _first_true(holds: Callable[[int], bool], guess: int) -> int:

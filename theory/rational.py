@@ -20,9 +20,14 @@ class Fit(NamedTuple):
     used: int
     predicted: int
 
+    @property
+    def reach(self) -> int:
+        """The last t that the search counted. Any later term is a guess."""
+        return self.used + self.predicted - 1
+
 
 def weakest(*fits: Fit | None) -> Fit | None:
-    return min(filter(None, fits), key=lambda fit: fit.predicted, default=None)
+    return min(filter(None, fits), key=lambda fit: (fit.reach, fit.predicted), default=None)
 
 
 class RationalSeries:

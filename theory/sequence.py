@@ -15,6 +15,7 @@ from .errors import InputError
 from .evidence import Evidence
 from .expansion import MAX_SYMBOLIC_TERMS, MAX_TERMS, Expansion
 from .formula import exact
+from .guessed import marked, marked_terms
 from .inputs import Scalar, whole_number
 from .monomials import Monomial
 from .rational import Fit
@@ -51,7 +52,8 @@ class GrowthSequence:
         if self.known is not None:
             return f"{self.name}(t) is known for t < {self.known}  [{self.evidence}]"
         formula = f"{self.name}(t) = {self.closed_form}"
-        return f"{formula} for t >= {self.valid_from}  [{self.evidence}]"
+        searched = f": the search reached t = {self.fit.reach:,}" if self.fit else ""
+        return f"{formula} for t >= {self.valid_from}  [{self.evidence}{searched}]"
 
     def __call__(self, t: Scalar) -> Any:
         """The term at t: an int, or a formula if t or the topology holds a symbol."""
@@ -61,7 +63,7 @@ class GrowthSequence:
         step = whole_number(index, "t")
         if not self.series.symbols:
             self._check_size(step, 1)
-            return self.integer_at(step)
+            return marked(self.integer_at(step), step, self.fit)
         if step < (self.valid_from if self.series.is_rational else MAX_LISTED_SYMBOLIC):
             return self.terms(step + 1)[-1]
         return self.closed_form.subs(self.variable, step)
@@ -74,7 +76,7 @@ class GrowthSequence:
         if series.symbols:
             return [sp.factor(series.field.to_sympy(a)) for a in series.coefficients(count)]
         self._check_size(count, count)
-        return series.coefficients(count)
+        return marked_terms(series.coefficients(count), self.fit)
 
     @property
     def generating_function(self) -> Any:
