@@ -18,6 +18,7 @@ _SLOTS = 1 << 16
 _OPEN = _SLOTS - 1  # marks a slot that more than one atom shares
 _MOST_PACKED_ATOMS = 5
 _LAYERS = 1024
+_LARGEST_PLAIN_COUNT = 10**9
 _State = tuple[Any, Any, Any, Any]
 
 
@@ -50,6 +51,35 @@ class FiniteLaw:
 
 def fill_normal(rng: np.random.Generator, mean: float, deviation: float, out: Scores) -> None:
     _ziggurat(rng.bit_generator.random_raw(4), _EDGES, mean, deviation, out)
+
+
+def poisson(rng: np.random.Generator, means: Floats) -> NDArray[np.int64]:
+    """A Poisson count for each mean. NumPy's own lose their law to rounding when it is huge."""
+    huge = means > _LARGEST_PLAIN_COUNT
+    if not huge.any():
+        return rng.poisson(means)
+    # Wait for the first arrivals of a Poisson process, and count the rest in the time that is left.
+    # They are so few that they come late with a chance below 1e-32.
+    first = np.where(huge, means - 12 * np.sqrt(means), 0).astype(np.int64)
+    return first + rng.poisson(means - rng.standard_gamma(first))
+
+
+def multinomial(rng: np.random.Generator, count: int, law: Floats, size: int) -> NDArray[np.int64]:
+    """How often each letter comes up in `count` draws, with one row for each of `size` repeats.
+
+    NumPy works with 1 - p, which loses a rare letter's chance to rounding when the count is huge.
+    """
+    if count <= _LARGEST_PLAIN_COUNT:
+        return rng.multinomial(count, law, size)
+    found, left = np.empty((size, len(law)), np.int64), np.full(size, count)
+    rarest_first = np.argsort(law)
+    for i, letter in enumerate(rarest_first):
+        chance = law[letter] / law[rarest_first[i:]].sum()
+        # Poisson's law differs from the binomial one by less than the chance.
+        is_rare = chance < 1 / _LARGEST_PLAIN_COUNT
+        found[:, letter] = rng.poisson(left * chance) if is_rare else rng.binomial(left, chance)
+        left -= found[:, letter]
+    return found
 
 
 def _as_words(array: NDArray) -> NDArray:

@@ -22,6 +22,7 @@ from ..theory.balls import enclose, sign, to_float
 from ..theory.errors import quoted
 from ..theory.precision import working_precision
 from .arrays import Floats
+from .draws import poisson
 
 _UNTESTED = {
     *("", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "x", "\u00d7", "?", "unknown"),
@@ -117,7 +118,7 @@ class Readings:
             return rng.exponential(1 / numbers[which])
         if numbers.max() > 10**15:
             raise InputError("Poisson counts are drawn for means up to 1e15")
-        return rng.poisson(numbers[which]).astype(float)
+        return poisson(rng, numbers[which]).astype(float)
 
     def _number(self, value: Any) -> float:
         word = str(value).strip().lower().replace("\u2212", "-")

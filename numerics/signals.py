@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..theory import Channel, Discrete, Exponential, Gaussian, InputError, Poisson
+from ..theory import Channel, Densities, Discrete, Exponential, Gaussian, InputError, Poisson
 from ..theory.balls import sign, to_float
 from ..theory.quadrature import resolved
 from .arrays import MAX_COUNT, Floats, Scores
-from .draws import FiniteLaw, fill_normal
+from .draws import FiniteLaw, fill_normal, multinomial, poisson
 
 # Between these, doubles hold the differences between log-likelihoods to nine digits or more.
 MIN_DIVERGENCE, MAX_DIVERGENCE = 1e-9, 1e6
@@ -53,6 +53,11 @@ def sampler(channel: Channel) -> Sampler:
         return _Counts(channel)
     if isinstance(channel, Exponential):
         return _Waits(channel)
+    if not isinstance(channel, Densities):
+        raise InputError(
+            f"the channel {channel} gives only psi, and a simulation needs its two laws; "
+            "write it as Discrete or Densities"
+        )
     from .density_signals import density_sampler
 
     return density_sampler(channel)
@@ -116,7 +121,8 @@ class _Counts(_Tabulated):
     def _draw(self, rng: np.random.Generator, affected: bool, count: int, size: int) -> Floats:
         if count * self.rates[affected] > MAX_COUNT:
             raise InputError(f"a simulation's Poisson counts must stay below {MAX_COUNT:.0e}")
-        return self.slope * rng.poisson(count * self.rates[affected], size) + count * self.shift
+        counts = poisson(rng, np.full(size, count * self.rates[affected]))
+        return self.slope * counts + count * self.shift
 
 
 class _Letters(_Tabulated):
@@ -156,4 +162,4 @@ class _Letters(_Tabulated):
         return (values[first][kept], masses[kept]) if kept.sum() <= _MOST_ATOMS else None
 
     def _draw(self, rng: np.random.Generator, affected: bool, count: int, size: int) -> Floats:
-        return np.einsum("ij,j", rng.multinomial(count, self.laws[int(affected)], size), self.logs)
+        return np.einsum("ij,j", multinomial(rng, count, self.laws[int(affected)], size), self.logs)

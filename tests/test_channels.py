@@ -8,10 +8,11 @@ import sympy as sp
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from mpmath import inf, mpf
+from scipy import stats
 
 import oracles
-from cascadelab.numerics import as_channel, certify, constants
-from cascadelab.theory import Discrete, InputError, Lattice, RegularTree, t_n
+from cascadelab.numerics import Locator, as_channel, bounds, certify, constants, simulate
+from cascadelab.theory import Channel, Discrete, InputError, Lattice, RegularTree, Undecided, t_n
 
 
 def exponential(rate):
@@ -225,3 +226,28 @@ def test_t_n_matches_its_definition(n):
 def test_refusals(spelling, cause):
     with pytest.raises(InputError, match=cause):
         as_channel(spelling)
+
+
+class Binomial(Channel):
+    parameters = ()
+
+    def finite_psi(self, s):
+        return 10 * sp.log((3**s + 9 * sp.Rational(7, 9) ** s) / 10)
+
+
+def test_a_channel_that_gives_only_psi_works_or_says_why_not():
+    channel, laws = Binomial(), (stats.binom(10, p).pmf(range(11)) for p in (0.3, 0.1))
+    assert repr(channel) == "<channel Binomial>"
+    assert float(constants(channel)["kl_10"]) == pytest.approx(stats.entropy(*laws))
+    q0, q1 = (
+        [sp.binomial(10, k) * p**k * (1 - p) ** (10 - k) for k in range(11)]
+        for p in (sp.Rational(1, 10), sp.Rational(3, 10))
+    )
+    from_psi, from_laws = (bounds("tree:3", c, 100).bayes for c in (channel, Discrete(q0, q1)))
+    assert from_psi.lower < from_laws.upper and from_laws.lower < from_psi.upper
+    with pytest.raises(InputError, match="gives only psi"):
+        simulate("tree:3", channel, 10)
+    with pytest.raises(InputError, match="Binomial has no signals to read"):
+        Locator([(0, 1)], channel)
+    with pytest.raises(Undecided, match="supremum of L"):  # It is 3^10, and not infinite.
+        channel.renyi("inf")

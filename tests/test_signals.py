@@ -109,3 +109,25 @@ def test_a_users_densities(q0, q1, support, laws, exact):
         y = laws[affected].rvs((count, len(ours)), random_state=rng)
         theirs = (laws[1].logpdf(y) - laws[0].logpdf(y)).sum(axis=0)
         assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > 1e-4
+
+
+@pytest.mark.parametrize("mean", [2e9, 5e14, 1e15])
+def test_poisson_counts_keep_their_law_at_a_huge_mean(mean):
+    counts = draws.poisson(np.random.default_rng(0), np.full(400_000, mean))
+    standard = (counts - mean) / math.sqrt(mean)
+    assert abs(standard.var() - 1) < SIGMAS * math.sqrt(2 / len(counts))
+    assert stats.kstest(standard, "norm").pvalue > 1e-4
+
+
+def test_a_channel_with_huge_poisson_means_keeps_its_variance():
+    channel = as_channel("poisson:5e14,5e14+2e7")
+    assert drawn(channel, False, 1, 400_000).var() == pytest.approx(0.8, rel=0.01)
+
+
+def test_letters_keep_their_law_in_a_huge_count():
+    count, law = 10**15, np.array([0.7, 1e-14, 0.3 - 1e-6 - 11e-14, 1e-6, 1e-13])
+    found = draws.multinomial(np.random.default_rng(0), count, law, 200_000)
+    assert (found.sum(axis=1) == count).all()
+    standard = (found - count * law) / np.sqrt(count * law * (1 - law))
+    assert (abs(standard.mean(axis=0)) < SIGMAS / math.sqrt(len(found))).all()
+    assert (abs(standard.var(axis=0) - 1) < SIGMAS * math.sqrt(2.1 / len(found))).all()

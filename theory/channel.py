@@ -22,7 +22,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from .balls import sign
-from .errors import InputError, quoted
+from .errors import InputError, Undecided, quoted
 from .evidence import Evidence
 from .formula import exact
 from .implicit import Supremum
@@ -46,7 +46,6 @@ class Channel(ABC):
 
     def __init__(self) -> None:
         self._conditions: list[Any] = _declared_signs(self.symbols)
-        """The `conditions` that have been found so far."""
         names = {symbol.name for symbol in self.symbols}
         self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
 
@@ -60,7 +59,7 @@ class Channel(ABC):
 
     def _largest_log_ratio(self, direction: int) -> Any:
         """The essential supremum of direction * log L."""
-        return sp.oo
+        raise Undecided(f"the supremum of L is not computed for {self}")
 
     def _tidy(self, expr: Any) -> Any:
         """An equal expression that is easier to read."""

@@ -8,7 +8,7 @@ import sympy as sp
 
 from .balls import is_provably_zero, sign
 from .channel import SAME_LAWS, Channel, collect_logs, parameter, with_real_symbols, with_symbols
-from .errors import InputError, Undecided, quoted
+from .errors import InputError, quoted
 from .evidence import Evidence
 from .formula import number
 from .inputs import Scalar
@@ -93,9 +93,6 @@ class Densities(Channel):
 
     def _tidy(self, expr: Any) -> Any:
         return expr if isinstance(self.pair, Integrated) else collect_logs(expr)
-
-    def _largest_log_ratio(self, direction: int) -> Any:
-        raise Undecided("the supremum of L is not computed for a pair of densities")
 
     def _check_exactly(self, kernel: Any) -> None:
         for s, name in enumerate(("Q0", "Q1")):

@@ -1,11 +1,11 @@
 """Channels on a finite alphabet."""
 
+import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import Any
 
-import numpy as np
 import sympy as sp
 
 from .balls import is_provably_zero, sign
@@ -232,7 +232,11 @@ def _probabilities(values: Iterable[Scalar], name: str) -> tuple[Any, ...]:
 
 def _rounding(value: Scalar) -> float:
     """The relative error that a value of this type may carry. Only floats have any."""
-    return float(np.finfo(type(value)).eps) if isinstance(value, float | np.floating) else 0.0
+    if not isinstance(value, numbers.Real) or isinstance(value, numbers.Rational):
+        return 0.0
+    import numpy as np  # A typed channel should not wait for it.
+
+    return float(np.finfo(type(value) if isinstance(value, np.floating) else float).eps)
 
 
 def _without_rounding(law: tuple[Any, ...], rounding: float) -> tuple[Any, ...]:

@@ -36,6 +36,9 @@ class Gaussian(Channel):
     def finite_psi(self, s: Any) -> Any:
         return s * (s - 1) * ((self.mean1 - self.mean0) / self.sigma) ** 2 / 2
 
+    def _largest_log_ratio(self, direction: int) -> Any:
+        return sp.oo
+
     def _chernoff(self) -> Any:
         return self.bhattacharyya
 
