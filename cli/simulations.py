@@ -147,6 +147,4 @@ def _run(
     show = printer(as_json, latex)
     if net is not None:
         options["topology"] = numerics.as_topology(options["topology"], net=net)
-    if not options.get("force"):
-        options.pop("force", None)
     show(function(**given(**options)))

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from matplotlib.axes import Axes
 
+from ..numerics.estimates import share_of
 from ..numerics.intervals import share_interval
 from ..numerics.report import short
 from ..numerics.rumor_report import DistanceLaw
-from ..numerics.runner import mean_and_error
 from ..numerics.snapshot_report import Snapshot
 from ..theory import InputError
 from . import style
@@ -41,7 +41,8 @@ def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None =
 def _shares(run: "Snapshot") -> Series:
     if (ended := sum(run.counts)) < 2:
         raise InputError(f"too few spreads on {run.topology} reached n = {run.n}; lower n")
-    y, se = zip(*(mean_and_error([(1, k), (0, ended - k)]) for k in run.counts), strict=True)
+    shares = [share_of(k, ended) for k in run.counts]
+    y, se = [share.mean for share in shares], [share.error for share in shares]
     lower, upper = zip(*(share_interval(k, ended) for k in run.counts), strict=True)
     name, size = f"{run.topology}, n = {short(run.n)},\nsimulated (95% interval)", len(y)
     counts = [run.trials] * size, [run.unfinished] * size

@@ -70,14 +70,20 @@ def means(label: str, x: Sequence[float], estimates: Iterable[tuple[Any, Any, in
     return Series(label, Evidence.SUPPORTED, x, shown, se, lower, upper, trials, unfinished)
 
 
+def with_limits(series: Series, limits: Sequence[float | None]) -> Series:
+    """A mean that the trials left unresolved has no point, and a band from 0 to its upper limit."""
+    at_most = np.array(limits, float)
+    resolved = np.isnan(at_most)
+    lower = np.where(resolved, series.floats("lower"), 0)
+    return replace(series, lower=lower, upper=np.where(resolved, series.floats("upper"), at_most))
+
+
 def run_means(label: str, x: Sequence[float], runs: Iterable[Any], key: str) -> Series:
-    return means(
-        *(label, x),
-        (
-            (getattr(r, f"mean_{key}"), getattr(r, f"se_{key}"), r.trials, r.unfinished)
-            for r in runs
-        ),
+    estimates = (
+        (getattr(run, f"mean_{key}"), getattr(run, f"se_{key}"), run.trials, run.unfinished)
+        for run in runs
     )
+    return means(label, x, estimates)
 
 
 def line(axes: Axes, series: Series, **look: Any) -> None:
@@ -89,13 +95,13 @@ def line(axes: Axes, series: Series, **look: Any) -> None:
 def band(axes: Axes, series: Series, **look: Any) -> None:
     """Simulated means in their band. A marker is hollow where some trials did not finish."""
     x, y, lower, upper = map(series.floats, ("x", "y", "lower", "upper"))
-    if np.isnan(y).all():
+    if np.isnan(upper).all():
         series = replace(series, label=f"{series.label}: too few trials stopped")
     line(axes, series, **look)
     axes.fill_between(x, lower, upper, color=look["color"], alpha=0.25, linewidth=0)
     axes.vlines(x, lower, upper, color=look["color"], linewidth=0.6)  # A lone point has no band.
-    if (series.floats("se") == 0).any():
-        note(axes, "A band has no width where all trials agreed. A rare outcome may be missing.")
+    if (np.isnan(y) & np.isfinite(upper)).any():
+        note(axes, "A band with no point runs up to the limit of a mean too small to resolve.")
     lost = series.floats("unfinished") / series.floats("trials")
     if (cut := (lost > 0) & np.isfinite(y)).any():
         name, i = "hollow: omits trials that did not stop, up to the % shown", (lost * cut).argmax()

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from ..theory import Evidence, InputError, Topology
 from . import style
 from .scaling import one_setting, setting
-from .series import Series, band, line, means
+from .series import Series, band, line, means, with_limits
 
 if TYPE_CHECKING:
     from ..numerics.simulation_report import Simulation
@@ -30,9 +30,10 @@ def plot_transition(
     axes = style.own_or_new(axes, height=3.2)
     for i, run in enumerate(listed):
         x, unit = _rescaling(run) if rescaled else (range(len(run.posterior_error)), 1)
-        errors = zip(run.posterior_error, run.se_posterior_error, strict=True)
-        estimates = ((mean / unit, se and se / unit, run.trials, 0) for mean, se in errors)
-        band(axes, means(f"n = {run.n:,} (95% band)", x, estimates), **style.look(i))
+        means_and_errors = (_over(run.posterior_error, unit), _over(run.se_posterior_error, unit))
+        estimates = ((mean, se, run.trials, 0) for mean, se in zip(*means_and_errors, strict=True))
+        series = means(f"n = {run.n:,} (95% band)", x, estimates)
+        band(axes, with_limits(series, _over(run.posterior_error_at_most, unit)), **style.look(i))
     if rescaled:
         fall = Series("heuristic: the fall is at 1", Evidence.UNDECIDED, [1, 1], [0, 1])
         line(axes, fall, color=style.GREY, linestyle=":")
@@ -42,6 +43,10 @@ def plot_transition(
         axes.locator_params("x", integer=True)
         names = ("time t", "mean posterior error")
     return style.legend(style.label(axes, setting(listed[0]), *names))
+
+
+def _over(values: Iterable[float | None], unit: float) -> list[float | None]:
+    return [None if value is None else value / unit for value in values]
 
 
 def _rescaling(run: "Simulation") -> tuple[list[float], float]:

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import repeat
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from ..theory import Lattice, RegularTree
 from . import lanes
 from .arrays import Floats, Integers, Scores, scratch
+from .estimates import Estimate, count_mean
 from .explored_geometry import ExploredGeometry
 from .finite import FiniteGraph
 from .geometry import Geometry
@@ -22,6 +22,7 @@ from .graph_geometry import GraphGeometry
 from .graphs import ErdosRenyi
 from .lattice_geometry import LatticeGeometry
 from .memory import afford
+from .remoteness import remoteness
 from .rules import Round, Rule, posterior_errors
 from .runner import Tally
 from .signals import Sampler
@@ -32,14 +33,17 @@ VECTOR = 16  # 16-bit lanes in one instruction
 BATCH_CELLS = 1 << 24
 _CACHED_CELLS = 1 << 21
 _CHUNK_WORK = 3 * 10**7
+_ALWAYS_WEIGHED = 256  # A batch of the default number of trials is no wider.
 
 
 @dataclass(frozen=True)
 class Cascades:
     """A job for the runner. Its tally counts ("stopped", T, error, affected) and ("never",).
 
-    A trial in neither was cut off at `max_time`. ("bound", b) marks the rule's error bound, and
-    ("posterior", t, power) sums that power of the posterior error.
+    A trial in neither was cut off at `max_time`. ("posterior", t, power) sums that power of the
+    posterior error, and ("risk", T, power) that of the answer's risk, over the weighed trials that
+    stopped at T. The marks ("bound", b), ("rare risk", x) and ("radius", r) give the rule's error
+    bound, the risk to allow for, and a random graph's radius. The largest of each kind counts.
     """
 
     graph: Any
@@ -98,6 +102,7 @@ class Cascades:
                 graph, giant = self.graph.draw(rng)
                 geometry = GraphGeometry.of_component(graph, giant, min(self.n, len(giant)))
                 rule = self.design.rule(self.graph, geometry)
+                tally["radius", geometry.radius] = 1
             else:
                 geometry, rule = self.setting
             size = min(self.lanes, trials - done)
@@ -112,8 +117,14 @@ class Cascades:
                 tally["bound", float(rule.error_bound)] = 1
         return tally
 
-    def sample(self, tally: Tally) -> Iterator[tuple[float, int]]:
-        return ((key[1], count) for key, count in tally.items() if key[0] == "stopped")
+    def estimate(self, tally: Tally) -> Estimate:
+        """The mean stopping time."""
+        times = ((key[1], count) for key, count in tally.items() if key[0] == "stopped")
+        return count_mean(times, self.remoteness)
+
+    @cached_property
+    def remoteness(self) -> int:
+        return remoteness(self.graph, self.n) if self.uniform else 0
 
 
 @dataclass
@@ -144,6 +155,12 @@ class _Batch:
         self.sources, self.rng, self.tally = sources, rng, tally
         self.running = np.ones(len(sources), np.bool_)
         self.answers: list[tuple[int, Integers, Integers]] = []
+        # The posterior is the law of the source only if the source is uniform.
+        self.rare_risk = rule.rare_risk(geometry) if job.uniform else None
+        self.weighs = self.rare_risk is not None and geometry.knows_distances
+        self.risks = np.full(len(sources), np.nan)
+        # A risk costs about as much as a round, so a wide batch asks for only some.
+        self.wanted = np.arange(len(sources)) < max(_ALWAYS_WEIGHED, len(sources) // 4)
 
     def follow(self, live: _Lanes, start: int, reach: float, cancelled: Event) -> None:
         """Run from time `start` to the end. No score is yet larger in size than `reach`."""
@@ -182,6 +199,18 @@ class _Batch:
         affected = self.geometry.affected_counts(times, sources)
         outcomes = (column.tolist() for column in (times, errors, affected))
         self.tally.update(zip(repeat("stopped"), *outcomes, strict=False))
+        risks = self.risks[stopped]
+        if (weighed := ~np.isnan(risks)).any():
+            self._count_risks(times[weighed], risks[weighed])
+
+    def _count_risks(self, times: Integers, risks: Floats) -> None:
+        distinct, which = np.unique(times, return_inverse=True)
+        for power in (0, 1, 2):
+            sums = np.bincount(which, risks**power).tolist()
+            for t, total in zip(distinct.tolist(), sums, strict=True):
+                self.tally["risk", t, power] += total
+        largest = max(self.rare_risk or 0.0, risks.max())
+        self.tally["rare risk", float(f"{largest:.1e}")] = 1  # Two digits keep the marks few.
 
     def _observe(self, t: int, live: _Lanes) -> None:
         """Draw every cell under Q0, and then the few affected ones again under Q1."""
@@ -209,7 +238,11 @@ class _Batch:
             errors = posterior_errors(now)
             self.tally.update({("posterior", t, k): float((errors**k).sum()) for k in (1, 2)})
         if t <= job.max_time:
-            answers, stopping = self.rule.answers(now)
+            if self.weighs:
+                answers, stopping, risks = self.rule.weighed_answers(now, self.wanted[live.trials])
+                self.risks[live.trials[stopping]] = risks
+            else:
+                answers, stopping = self.rule.answers(now)
             if len(stopping):
                 self.answers.append((t, answers, live.trials[stopping]))
                 running[stopping] = False

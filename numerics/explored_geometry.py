@@ -31,6 +31,11 @@ class ExploredGeometry(GraphGeometry):
                 raise InputError(f"{graph} has {self._balls[-1]:,} vertices, fewer than n = {n:,}")
         super().__init__(self._graph if n > 1 else self._atlas.adjacency, n, self._balls)
 
+    @property
+    def knows_distances(self) -> bool:
+        outside = self._region[1]
+        return outside >= 2 * self.radius or outside > self.radius + self._atlas.graph.detour
+
     def distances(self, u: Integers, v: Integers) -> Integers:
         found = np.zeros(len(u), np.int64)
         for source in np.unique(v[u != v]).tolist():

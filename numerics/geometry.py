@@ -30,6 +30,8 @@ class Geometry(ABC):
     n: int
     center: int
     """The number of v_0. Candidates are numbered from 0 in any order."""
+    radius: int
+    """No candidate is farther than this from the centre."""
     diameter: int
     """No two candidates are farther apart than this."""
 
@@ -44,6 +46,10 @@ class Geometry(ABC):
     def ball_sizes(self, t: int, vertices: Integers) -> Floats:
         """|N_v(t)| for each of these candidates."""
         return np.full(len(vertices), float(self.ball_bound(t)))
+
+    def largest_ball(self, t: int) -> float:
+        """The size of the largest candidate's ball of radius t."""
+        return float(self.ball_bound(t))
 
     def affected_counts(self, times: Integers, sources: Integers) -> Floats:
         """The size of each source's ball at its own time."""
@@ -79,6 +85,15 @@ class Geometry(ABC):
         A risk above `limit` may be given as any larger number. So may the only least risk, as long
         as it stays below a finite limit. May overwrite the weights.
         """
+
+    @property
+    def knows_distances(self) -> bool:
+        """Whether all distances between candidates are at hand, so that small risks are exact."""
+        return True
+
+    def risks_at(self, weights: Floats, answers: Integers) -> Floats:
+        """The risk of one candidate in each lane. It needs `knows_distances`."""
+        return self.risks(weights, np.inf)[answers, np.arange(len(answers))]
 
     @abstractmethod
     def distances(self, u: Integers, v: Integers) -> Integers: ...

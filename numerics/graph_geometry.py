@@ -59,6 +59,9 @@ class GraphGeometry(Geometry):
             sizes = add_ball_sums(*graph, t, np.zeros((size, 0)), np.zeros((self.n, 0)))
         return sizes[vertices]
 
+    def largest_ball(self, t: int) -> float:
+        return float(self.ball_sizes(t, np.arange(self.n)).max())
+
     def saturated(self, t: int) -> bool:
         # Balls that each hold all the cells are equal, and so are their neighbourhoods.
         size = self.rows(t)
@@ -89,6 +92,12 @@ class GraphGeometry(Geometry):
         for v in np.flatnonzero(hopeful.any(axis=1)).tolist():
             self._fill_risks(v, weights, np.flatnonzero(hopeful[v]), limit, risks[v])
         return risks
+
+    def risks_at(self, weights: Floats, answers: Integers) -> Floats:
+        risks = np.empty(len(answers))
+        for v in np.unique(answers).tolist():
+            self._fill_risks(v, weights, np.flatnonzero(answers == v), np.inf, risks)
+        return risks / weights.sum(axis=0)
 
     def _fill_risks(
         self, v: int, weights: Floats, lanes: Integers, limit: float, out: Floats

@@ -25,11 +25,16 @@ def where_from(scores: Scores, levels: Floats) -> tuple[Integers, Integers]:
     return np.divmod(_where_from(scores, _typed(levels, scores)), scores.shape[1])
 
 
-def minimisers(risks: Floats, limit: float, tolerance: float) -> tuple[Integers, Integers]:
-    """The candidates and lanes of each lane's least risks, if within the limit. Overwrites them."""
+def minimisers(risks: Floats, limit: float, tolerance: float) -> tuple[Integers, Integers, Floats]:
+    """The candidates, lanes and values of each lane's least risks, if within the limit.
+
+    Overwrites the risks.
+    """
     merits = np.negative(risks, out=risks)
     best = highest(merits)
-    return where_from(merits, np.where(-best <= limit + tolerance, best - tolerance, np.inf))
+    levels = np.where(-best <= limit + tolerance, best - tolerance, np.inf)
+    vertices, lanes = where_from(merits, levels)
+    return vertices, lanes, np.maximum(-best[lanes], 0)
 
 
 def posterior(scores: Scores, top: Scores, lanes: Integers, unit: float) -> Floats:

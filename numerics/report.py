@@ -18,6 +18,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from .estimates import share_of
+
 WIDTH = 100
 _LATEX_ESCAPES = {
     **{"<=": r"$\le$", ">=": r"$\ge$", "!=": r"$\ne$", "+-": r"$\pm$", "->": r"$\to$"},
@@ -149,10 +151,10 @@ def plus_minus(mean: float | None, error: float | None) -> str:
 
 
 def proportion(count: int, trials: int) -> str:
-    """With its standard error, or where that would be 0, as a one-sided 95% limit."""
+    """With its standard error, or where all trials agree, as a one-sided 95% limit."""
     if 0 < count < trials:
-        share = count / trials
-        return plus_minus(share, math.sqrt(share * (1 - share) / (trials - 1)))
+        share = share_of(count, trials)
+        return plus_minus(share.mean, share.error)
     limit = f"{min(3.2 / trials, 1):.2g}"  # above -log(0.05) / trials, however it is rounded
     return f"> 1 - {limit}" if count else f"< {limit}"
 

@@ -19,9 +19,13 @@ from .geometry import NOWHERE, Geometry
 # Finite alphabets make exact ties, among risks and with thresholds, which rounding must not break.
 TOLERANCE = 1e-9
 _CACHED_WEIGHTS = 1 << 18
+_LEAST_RESOLVED = 1e-20  # far above the faintest posterior weight that is computed
 
 Answers = tuple[Integers, Integers]
 """Candidates and their lanes. A lane that appears stops, and answers one of its own at random."""
+
+WeighedAnswers = tuple[Integers, Integers, Floats]
+"""The same, with the risk of each: its posterior mean distance from the source."""
 
 
 class Round(NamedTuple):
@@ -44,9 +48,45 @@ class Rule(ABC):
     @abstractmethod
     def answers(self, now: Round) -> Answers: ...
 
+    def rare_risk(self, geometry: Geometry) -> float | None:
+        """The risk that an unlucky trial may stop with. None if the rule does not limit it."""
+        return None
+
+    def weighed_answers(self, now: Round, wanted: np.ndarray) -> WeighedAnswers:
+        """A risk may be NaN in a lane where it is not wanted. It needs `knows_distances`."""
+        answers, stopping = self.answers(now)
+        risks = np.full(len(answers), np.nan)
+        if len(chosen := np.flatnonzero(wanted[stopping])):
+            top = lanes.highest(now.scores)
+            for group in _groups(chosen, now.geometry):
+                weights = lanes.posterior(now.scores, top, stopping[group], now.unit)
+                risks[group] = _small_risks(now.geometry, weights, answers[group])
+        return answers, stopping, risks
+
     def waits_in_vain(self, geometry: Geometry, t: int) -> bool:
         """Whether a trial that is running after time t will never stop."""
         return geometry.saturated(t)
+
+
+def _groups(columns: Integers, geometry: Geometry) -> list[Integers]:
+    """As many lanes at a time as keep their weights in the cache."""
+    size = max(_CACHED_WEIGHTS // geometry.n, 32)
+    return [columns[start : start + size] for start in range(0, len(columns), size)]
+
+
+def _small_risks(geometry: Geometry, weights: Floats, answers: Integers) -> Floats:
+    """The answer's own weight is set aside, since the others would be lost in its rounding."""
+    own = answers, np.arange(len(answers))
+    own_weights = weights[own]
+    weights[own] = np.finfo(float).tiny  # The weights must not all be 0.
+    rest = weights.sum(axis=0)
+    risks = geometry.risks_at(weights, answers) * rest / (rest + own_weights)
+    return np.maximum(risks, 0)
+
+
+def _one_rival_at(threshold: float, distance: int) -> float:
+    """The risk that is due to one rival, which the answer has only just beaten."""
+    return distance * max(math.exp(-threshold), _LEAST_RESOLVED)
 
 
 class Bayes(Rule):
@@ -54,23 +94,29 @@ class Bayes(Rule):
 
     error_bound = None
 
+    def rare_risk(self, geometry: Geometry) -> float:
+        return min(1.0, geometry.radius)
+
     def answers(self, now: Round) -> Answers:
+        answers, stopping, _ = self.weighed_answers(now, now.running)
+        return answers, stopping
+
+    def weighed_answers(self, now: Round, wanted: np.ndarray) -> WeighedAnswers:
+        """The rule needs every risk itself, so it gives them all."""
         top, possible = lanes.highest(now.scores), now.running.copy()
         for gap in {round(2 / now.unit), round(6 / now.unit)}:
             most = _most_contenders(now.geometry, math.exp(-gap * now.unit))
             possible &= lanes.count_from(now.scores, top - float(gap)) <= most
-        hopeful = np.flatnonzero(possible)
         answers, stopping = [NOWHERE], [NOWHERE]
-        size = max(_CACHED_WEIGHTS // now.geometry.n, 32)
-        for start in range(0, len(hopeful), size):
-            group = hopeful[start : start + size]
+        least: list[Floats] = [np.zeros(0)]
+        for group in _groups(np.flatnonzero(possible), now.geometry):
             weights = lanes.posterior(now.scores, top, group, now.unit)
-            vertices, columns = lanes.minimisers(
-                now.geometry.risks(weights, 1 + 2 * TOLERANCE), 1, TOLERANCE
-            )
+            risks = now.geometry.risks(weights, 1 + 2 * TOLERANCE)
+            vertices, columns, their_risks = lanes.minimisers(risks, 1, TOLERANCE)
             answers.append(vertices)
             stopping.append(group[columns])
-        return np.concatenate(answers), np.concatenate(stopping)
+            least.append(their_risks)
+        return np.concatenate(answers), np.concatenate(stopping), np.concatenate(least)
 
 
 def _most_contenders(geometry: Geometry, weight: float) -> float:
@@ -129,6 +175,10 @@ class Msprt(Rule):
         alone[lane[(d > 0) & (now.unit * (top[lane] - scores[u, lane]) < needed)]] = False
         return leader[alone], np.flatnonzero(alone)
 
+    def rare_risk(self, geometry: Geometry) -> float:
+        near = _one_rival_at(self._extremes[0], self.K)
+        return max(near, _one_rival_at(self.far, geometry.diameter))
+
     @cached_property
     def _extremes(self) -> tuple[float, float]:
         near = [] if self.near is None else [float(self.near.min()), float(self.near.max())]
@@ -150,6 +200,9 @@ class Threshold(Rule):
 
     def waits_in_vain(self, geometry: Geometry, t: int) -> bool:
         return self.horizon == math.inf and geometry.saturated(t)
+
+    def rare_risk(self, geometry: Geometry) -> float | None:
+        return _one_rival_at(self.log_tau, geometry.diameter) if self.horizon == math.inf else None
 
     def answers(self, now: Round) -> Answers:
         scores, geometry = now.scores, now.geometry

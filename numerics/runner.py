@@ -26,7 +26,9 @@ from ..theory.errors import quoted
 from ..theory.formula import number
 from ..theory.inputs import Scalar, whole_number
 from .cluster import ClusterLost, results_in_order
+from .estimates import Estimate
 from .machine import cores
+from .releases import Releases, with_installed
 
 MAX_TRIALS = 10**10
 MAX_WORKERS = 1024
@@ -57,8 +59,8 @@ class Job(Protocol):
         """May give up once cancelled, since the tally is then not used."""
         ...
 
-    def sample(self, tally: Tally) -> Iterable[tuple[float, int]]:
-        """The values, with their counts, whose mean a requested standard error refers to."""
+    def estimate(self, tally: Tally) -> Estimate:
+        """The mean that a requested standard error refers to."""
         ...
 
 
@@ -109,6 +111,7 @@ class Run:
     partial: bool = True
     failure: str | None = None
     """What went wrong with the cluster, if that is why the run is partial."""
+    releases: Releases = field(default_factory=dict)
 
 
 def run_trials(
@@ -119,6 +122,7 @@ def run_trials(
     After Ctrl-C or the loss of the cluster it returns what is done, if anything is.
     """
     run = run or Run()
+    releases = with_installed(run.releases)
     size = job.chunk(plan.trials if plan.se is None else min(plan.trials, 2 * DEFAULT_TRIALS))
     sizes = (min(size, plan.trials - done) for done in range(run.trials, plan.trials, size))
     execute = _on_threads if plan.scheduler is None else _on_dask
@@ -133,7 +137,9 @@ def run_trials(
                     tally, trials = run.tally + part, min(run.trials + size, plan.trials)
                     needed = min(plan.trials, _trials_needed(job, plan, tally, trials))
                     seconds = time.perf_counter() - began
-                    run = Run(tally, run.chunks + 1, trials, seconds, trials < needed)
+                    run = Run(
+                        tally, run.chunks + 1, trials, seconds, trials < needed, releases=releases
+                    )
                     bar.total = max(needed, trials)
                     bar.update(trials - bar.n)
                     if save:
@@ -152,26 +158,6 @@ def read_seed(seed: Scalar) -> int:
     return whole_number(seed, "the seed", 0, MAX_SEED)
 
 
-def mean_and_error(sample: Iterable[tuple[float, int]]) -> tuple[float | None, float | None]:
-    """The mean of values with counts, and its standard error. None where there are too few."""
-    pairs = sorted(pair for pair in sample if pair[1])
-    if (size := sum(count for _, count in pairs)) < 2:
-        return (float(pairs[0][0]) if size else None), None
-    if pairs[0][0] == pairs[-1][0]:
-        return float(pairs[0][0]), 0.0
-    mean = math.fsum(value * count for value, count in pairs) / size
-    squares = math.fsum((value - mean) ** 2 * count for value, count in pairs)
-    return mean, math.sqrt(squares / (size - 1) / size)
-
-
-def histogram(sample: list[tuple[int, int]]) -> tuple[int, ...]:
-    """The total count of each value from 0 to the largest."""
-    counts = [0] * (max((value for value, _ in sample), default=-1) + 1)
-    for value, count in sample:
-        counts[value] += count
-    return tuple(counts)
-
-
 def run_notes(plan: Plan, run: Run, error: float | None) -> list[str]:
     """Where the run fell short of the plan."""
     if run.failure:
@@ -187,13 +173,12 @@ def _trials_needed(job: Job, plan: Plan, tally: Tally, trials: int) -> int:
     """An estimate, which is at most `trials` exactly when the run may stop."""
     if plan.se is None:
         return plan.trials
-    sample = list(job.sample(tally))
-    finished, error = sum(count for _, count in sample), mean_and_error(sample)[1]
-    if finished < _FEWEST_FOR_SE:  # If nearly no trial finishes, more of them will not help.
-        return min(trials * _FEWEST_FOR_SE // max(finished, 1) + 1, 50 * _FEWEST_FOR_SE)
-    # A sample with no spread may have missed a rare value: allow for one that is a step away.
-    ratio = (error or 1 / finished) / plan.se
-    return math.ceil(min(trials * min(ratio, 1e9) ** (2 if error else 1), MAX_TRIALS))
+    estimate = job.estimate(tally)
+    if estimate.error is None or estimate.trials < _FEWEST_FOR_SE:
+        # If nearly no trial finishes, more of them will not help.
+        return min(trials * _FEWEST_FOR_SE // max(estimate.trials, 1) + 1, 50 * _FEWEST_FOR_SE)
+    ratio = min(estimate.error / plan.se, 1e9)
+    return math.ceil(min(trials * ratio**2, MAX_TRIALS))
 
 
 def _progress_bar(plan: Plan, done: int) -> tqdm:

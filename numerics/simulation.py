@@ -54,6 +54,7 @@ def simulate(
     K: Scalar | None = None,
     horizon: Scalar | None = None,
     save_signals: str | Path | None = None,
+    force: bool = False,
     trials: Scalar | None = None,
     se: Scalar | None = None,
     seed: Scalar = 0,
@@ -70,6 +71,7 @@ def simulate(
     `time_cost` is h(T) in the Bayes cost, as a formula in T or a function. `trace` records the
     posterior error up to that time. A trial that has not stopped by `max_time` is unfinished.
     On a finite network, `save_signals` is a file for one more trial, as `locate` reads it.
+    `force` replaces that file whatever it holds.
 
     The run ends after `trials`, or once the mean time's standard error is at most `se`, or on
     Ctrl-C with a result marked partial. It depends on the seed, and not on the `workers` or on
@@ -84,7 +86,9 @@ def simulate(
     if save_signals is not None:
         from .trial import record_trial
 
-        trial = record_trial(study.job, study.channel, plan.seed, Path(save_signals))
+        trial = record_trial(
+            study.job, study.channel, plan.seed, Path(save_signals), force=force, inputs=[topology]
+        )
     return replace(study.result(plan, run_trials(study.job, plan)), trial=trial)
 
 

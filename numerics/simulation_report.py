@@ -8,11 +8,14 @@ from typing import Any
 
 from ..theory import Channel, Evidence
 from .cascade import Cascades
+from .cascade_means import LARGEST_COST, CascadeMeans, SmallMean
+from .estimates import Estimate, histogram
 from .finite import FiniteGraph
 from .graphs import ErdosRenyi
+from .releases import UNRECORDED, Releases
 from .report import Result, Table, plus_minus, proportion
 from .rules import Msprt, Threshold
-from .runner import Plan, Run, histogram, mean_and_error, run_notes
+from .runner import Plan, Run, run_notes
 
 RULES = {
     "bayes": "Bayes rule",
@@ -20,13 +23,20 @@ RULES = {
     "msprt-levels": "MSPRT with K-level weights",
     "threshold": "Threshold procedure",
 }
+UNRESOLVED = (
+    "Where a mean is unresolved, outcomes too rare for these trials could outweigh those seen. "
+    "Its upper limit holds with about 98% confidence, and more trials may resolve it."
+)
 _MOST_ROWS = 16
-_LARGEST_COST = 1e150  # so that its square is a double
+_USUAL_ALPHA = 0.1
 
 
 @dataclass(frozen=True, repr=False)
 class Simulation(Result):
-    """Means over the trials that stopped, with standard errors. None if too few did."""
+    """Means over the trials that stopped, with standard errors. None if too few did.
+
+    A mean error that the trials cannot resolve is None too, and has an upper limit instead.
+    """
 
     topology: Any
     channel: Channel
@@ -50,18 +60,23 @@ class Simulation(Result):
     se_time: float | None
     mean_error: float | None
     se_error: float | None
+    error_at_most: float | None
     mean_cost: float | None
     se_cost: float | None
     mean_affected: float | None
     se_affected: float | None
-    posterior_error: tuple[float, ...]
+    posterior_error: tuple[float | None, ...]
     """With `trace`, the mean at t = 0, 1, ... over all trials, whether or not they had stopped."""
     se_posterior_error: tuple[float | None, ...]
+    posterior_error_at_most: tuple[float | None, ...]
     error_bound: float | None
     """Proved, for the mean error from any one source. A trial that never answers adds nothing."""
     thresholds: dict[str, float] = field(hash=False)
     notes: tuple[str, ...]
     seconds: float
+    releases: Releases = field(hash=False)
+    first_reported: dict[str, Any] | None = field(hash=False)
+    """For a point of a version-1 sweep file, the figures that release 0.1.0 gave."""
     evidence: Evidence = Evidence.SUPPORTED
     trial: dict[str, Any] | None = field(default=None, hash=False)
     """With `save_signals`: that trial's `file`, `source`, `stop_time` and `estimate`."""
@@ -83,7 +98,8 @@ class Simulation(Result):
         if self.time_counts:
             tables.append(self._time_table())
         if self.posterior_error:
-            steps = enumerate(map(plus_minus, self.posterior_error, self.se_posterior_error))
+            columns = self.posterior_error, self.se_posterior_error, self.posterior_error_at_most
+            steps = enumerate(map(_shown, *columns))
             title = f"Posterior error of the Bayes estimate, over all trials ({self.evidence})"
             tables.append(Table(title, ("t", "mean +- standard error"), list(steps)))
         if self.trial:
@@ -94,7 +110,8 @@ class Simulation(Result):
         return tables
 
     def estimate(self, key: str) -> str:
-        return plus_minus(getattr(self, f"mean_{key}"), getattr(self, f"se_{key}"))
+        at_most = self.error_at_most if key == "error" else None
+        return _shown(getattr(self, f"mean_{key}"), getattr(self, f"se_{key}"), at_most)
 
     def _time_table(self) -> Table:
         counts = self.time_counts
@@ -110,6 +127,10 @@ class Simulation(Result):
         return dict(vars(self))
 
 
+def _shown(mean: float | None, error: float | None, at_most: float | None) -> str:
+    return plus_minus(mean, error) if at_most is None else f"unresolved, at most {at_most:g}"
+
+
 def rising_sizes(largest: int, count: int) -> list[int]:
     """Round values of n for a plot, evenly spaced in log n."""
     smallest = 10 if largest > 40 else 2
@@ -120,27 +141,18 @@ def rising_sizes(largest: int, count: int) -> list[int]:
 def summarise(
     job: Cascades, channel: Channel, time_cost: str, h: Callable[[int], float], plan: Plan, run: Run
 ) -> Simulation:
-    stopped = [(*key[1:], count) for key, count in run.tally.items() if key[0] == "stopped"]
-    costs = {t: float(h(t)) for t in {t for t, *_ in stopped}}
-    undefined = [t for t, cost in costs.items() if not abs(cost) < _LARGEST_COST]
-    samples = {
-        "time": [(t, count) for t, _, _, count in stopped],
-        "error": [(error, count) for _, error, _, count in stopped],
-        "cost": [(costs[t] + error, count) for t, error, _, count in stopped if not undefined],
-        "affected": [(affected, count) for _, _, affected, count in stopped],
-    }
-    statistics: dict[str, Any] = {}
-    for key, sample in samples.items():
-        statistics[f"mean_{key}"], statistics[f"se_{key}"] = mean_and_error(sample)
-    unfinished = run.trials - sum(count for *_, count in stopped)
-    never, design = run.tally["never",], job.design
-    bound = max((key[1] for key in run.tally if key[0] == "bound"), default=None)
-    thresholds = _thresholds(job)
-    trace = [_posterior_error(run, t) for t in range(job.trace + 1)]
+    means, design = CascadeMeans(job, channel, run), job.design
+    costs = {t: float(h(t)) for t in means.times}
+    undefined = [t for t, cost in costs.items() if not abs(cost) < LARGEST_COST]
+    time, error, affected = job.estimate(run.tally), means.error(), means.affected()
+    cost = Estimate(None, None, 0) if undefined else means.cost(costs, h)
+    trace = [means.posterior_error(t) for t in range(job.trace + 1)]
+    unfinished, never = run.trials - time.trials, run.tally["never",]
+    bound, thresholds = means.largest_mark("bound"), _thresholds(job)
 
     where = "uniform on V_n" if job.uniform else "the centre"
     notes = [f"{run.trials:,} trials, seed {plan.seed}, source {where}. T counts from 0."]
-    notes += run_notes(plan, run, statistics["se_time"]) + _graph_notes(job)
+    notes += run_notes(plan, run, time.error) + _graph_notes(job) + _unused_options(job)
     if thresholds:
         listed = (f"{key.replace('_', ' ')} = {value:.4g}" for key, value in thresholds.items())
         notes.append(f"With alpha = {design.alpha:g}: {', '.join(listed)}.")
@@ -158,6 +170,13 @@ def summarise(
         )
     if undefined:
         notes.append(f"The time cost is undefined or too large at T = {min(undefined)}.")
+    if any(small.at_most is not None for small in (error, *trace)):
+        notes.append(UNRESOLVED)
+    first_reported = (
+        means.plain(None if undefined else costs) if run.releases == UNRECORDED else None
+    )
+    if first_reported:
+        notes.append(_first_reported_note(first_reported))
     if job.sampler.caveat:
         notes.append(job.sampler.caveat)
     return Simulation(
@@ -168,24 +187,51 @@ def summarise(
         trials=run.trials,
         seed=plan.seed,
         partial=run.partial,
-        time_counts=histogram(samples["time"]),
-        error_counts=histogram(samples["error"]),
+        time_counts=histogram(means.times.items()),
+        error_counts=histogram((distance, count) for _, distance, _, count in means.stopped),
         unfinished=unfinished,
         never_stop=never,
-        posterior_error=tuple(mean for mean, _ in trace),
-        se_posterior_error=tuple(error for _, error in trace),
+        mean_time=time.mean,
+        se_time=time.error,
+        mean_error=error.mean,
+        se_error=error.error,
+        error_at_most=_upper_limit(error),
+        mean_cost=cost.mean,
+        se_cost=cost.error,
+        mean_affected=affected.mean,
+        se_affected=affected.error,
+        posterior_error=tuple(step.mean for step in trace),
+        se_posterior_error=tuple(step.error for step in trace),
+        posterior_error_at_most=tuple(map(_upper_limit, trace)),
         error_bound=None if bound is None else _rounded_up(bound),
         thresholds=thresholds,
         notes=tuple(notes),
         seconds=run.seconds,
-        **statistics,
+        releases=run.releases,
+        first_reported=first_reported,
     )
 
 
-def _posterior_error(run: Run, t: int) -> tuple[float, float | None]:
-    mean, square = (run.tally["posterior", t, power] / run.trials for power in (1, 2))
-    spread = max(square - mean**2, 0)
-    return mean, math.sqrt(spread / (run.trials - 1)) if run.trials > 1 else None
+def _first_reported_note(figures: dict[str, Any]) -> str:
+    error = plus_minus(figures["mean_error"], figures["se_error"])
+    return (
+        f"Release 0.1.0 stored this point, and gave its error as {error}. Its error bars missed "
+        "rare outcomes, so they are worked out again here from the stored counts. "
+        "`first_reported` keeps the old figures. A new run may give narrower bars."
+    )
+
+
+def _upper_limit(small: SmallMean) -> float | None:
+    return None if small.at_most is None else _rounded_up(small.at_most)
+
+
+def _unused_options(job: Cascades) -> list[str]:
+    design = job.design
+    if design.estimator == "bayes" and design.alpha != _USUAL_ALPHA:
+        return ["The Bayes rule has no error level, so alpha plays no part."]
+    if design.estimator == "msprt-levels" and design.log_tau and "log_tau" in _thresholds(job):
+        return ["No rival is within K, so the given tau plays no part."]
+    return []
 
 
 def _thresholds(job: Cascades) -> dict[str, float]:

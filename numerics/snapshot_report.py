@@ -1,7 +1,7 @@
 """`snapshot` and `spread`: the SI model of Matsuta and Uyematsu, observed once."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,14 +9,16 @@ import numpy as np
 
 from ..theory import Evidence, InputError, Lattice, RegularTree
 from ..theory.inputs import Scalar, choice, whole_number
-from ..theory.topology import MAX_LISTED_VERTICES
+from ..theory.topology import MAX_LISTED_VERTICES, Symmetric, Topology
 from .arrays import MAX_COUNT
 from .atlas import Atlas
+from .estimates import histogram
 from .finite import FiniteGraph
 from .graphs import ErdosRenyi, as_graph, fingerprint
 from .memory import workers_that_fit
+from .releases import Releases
 from .report import Result, Table, plus_minus, proportion, short
-from .runner import Plan, Run, histogram, mean_and_error, read_seed, run_notes, run_trials
+from .runner import Plan, Run, read_seed, run_notes, run_trials
 from .snapshots import Spreads, Urns
 from .spellings import as_vertex
 from .spreading import infect
@@ -42,6 +44,7 @@ class Snapshot(Result):
     se_distance: float | None
     notes: tuple[str, ...]
     seconds: float
+    releases: Releases = field(hash=False)
     evidence: Evidence = Evidence.SUPPORTED
 
     def tables(self) -> list[Table]:
@@ -79,6 +82,7 @@ def snapshot(
 
     The `method` is "urns", the default on a regular tree, or "spread". On a finite graph the source
     is `vertex` if that is given, or else "uniform" on the largest component or its "center".
+    On an infinite graph it is `vertex` or the centre, and "uniform" needs all vertices to be alike.
     The other options are those of `simulate`, and `se` refers to the mean distance.
     """
     plan = Plan.read(trials, seed, se, workers, scheduler, progress)
@@ -134,8 +138,15 @@ class SnapshotStudy:
         on_tree = isinstance(graph, RegularTree)
         usual = "urns" if on_tree else "spread"
         method = choice(usual if method is None else method, "the method", ["urns", "spread"])
-        source = source or ("uniform" if vertex is None else "center")
-        uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
+        if source is None:
+            uniform = vertex is None
+        else:
+            uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
+            if uniform and _needs_a_fixed_source(graph):
+                raise InputError(
+                    f"no source is uniform on {graph}, which is infinite and may have several "
+                    "kinds of vertex; leave it out to start from the centre, or choose a vertex"
+                )
         size = whole_number(n, "a snapshot's n", 1, MAX_COUNT)
         if method == "urns":
             if not on_tree:
@@ -166,8 +177,8 @@ class SnapshotStudy:
         }
 
     def result(self, plan: Plan, run: Run) -> Snapshot:
-        job, sample = self.job, list(self.job.sample(run.tally))
-        counts, (mean, error) = histogram(sample), mean_and_error(sample)
+        job, distance = self.job, self.job.estimate(run.tally)
+        counts, mean, error = histogram(job.sample(run.tally)), distance.mean, distance.error
         how = "drawn from the urns" if isinstance(job, Urns) else "spread vertex by vertex"
         notes = [f"{run.trials:,} trials, seed {plan.seed}, {how}.", *run_notes(plan, run, error)]
         if isinstance(job.graph, ErdosRenyi):
@@ -176,6 +187,10 @@ class SnapshotStudy:
             where = "uniform on the component of " * job.uniform
             notes.append(f"The source is {where}{job.graph.center!r}.")
             notes += job.graph.notes
+        if isinstance(job.graph, Topology) and _needs_a_fixed_source(job.graph):
+            notes.append(
+                f"The source is {job.graph.center!r}. Another vertex may give another law."
+            )
         if not _is_tree(job.graph):
             notes.append("With cycles, the centre depends on the order of a breadth-first search.")
         if unfinished := run.trials - sum(counts):
@@ -185,8 +200,15 @@ class SnapshotStudy:
             )
         return Snapshot(
             *(job.graph, job.n, self.method, run.trials, plan.seed, run.partial, counts),
-            *(unfinished, mean, error, tuple(notes), run.seconds),
+            *(unfinished, mean, error, tuple(notes), run.seconds, run.releases),
         )
+
+
+def _needs_a_fixed_source(graph: Topology | FiniteGraph | ErdosRenyi) -> bool:
+    """On an infinite graph, a uniform source has a meaning only if all vertices are alike."""
+    if not isinstance(graph, Topology) or isinstance(graph, Symmetric):
+        return False
+    return not (graph.knows_every_class and len(graph.vertex_classes) == 1)
 
 
 def _is_tree(graph: Any) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, takewhile
 from threading import Event
 from typing import Any
@@ -14,8 +15,10 @@ from .adjacency import Adjacency, distance_between, induced
 from .arrays import Integers
 from .atlas import Atlas
 from .centrality import TIE, Peeled
+from .estimates import Estimate, count_mean
 from .finite import FiniteGraph
 from .graphs import ErdosRenyi
+from .remoteness import remoteness
 from .runner import MAX_WORKERS, Tally
 from .spreading import infect, tree_distances
 
@@ -23,8 +26,15 @@ _CHUNK_WORK = 2 * 10**8
 
 
 class _Distances:
+    @cached_property
+    def remoteness(self) -> int:
+        return 0
+
     def sample(self, tally: Tally) -> Iterator[tuple[int, int]]:
         return ((key[1], count) for key, count in tally.items())
+
+    def estimate(self, tally: Tally) -> Estimate:
+        return count_mean(self.sample(tally), self.remoteness)
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,10 @@ class Spreads(_Distances):
     n: int
     uniform: bool
     most_workers: int
+
+    @cached_property
+    def remoteness(self) -> int:
+        return remoteness(self.graph) if self.uniform else 0
 
     def chunk(self, trials: int) -> int:
         graph, n = self.graph, self.n

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -14,14 +14,17 @@ from ..theory import Evidence, InputError
 from ..theory.inputs import Scalar, whole_number
 from ..theory.social_model import SocialModel, Vector, rational
 from ..theory.social_regions import regions
+from .estimates import UNSEEN_TRIALS, Estimate, count_mean, sample_mean
+from .releases import Releases
 from .report import Result, Table, plus_minus, proportion
-from .runner import MAX_WORKERS, Plan, Run, Tally, mean_and_error, run_notes, run_trials
+from .runner import MAX_WORKERS, Plan, Run, Tally, run_notes, run_trials
 from .social_file import as_social_model
 from .social_kernel import Floats, Integers
 from .social_solver import StoppingRule, stopping_rule
 
 MAX_TIME = 10**7
 _TIE = 1e-12
+_FEW_DELAYS = 10
 Policy = Callable[[Floats], Any]
 """From beliefs, one in each row, to whether to stop at each."""
 
@@ -103,6 +106,23 @@ class _Job:
             alarm = rho**time * f[state] * (ending == "stopped")
             yield d * rho ** (time - delay) * waited + alarm, count
 
+    def estimate(self, tally: Tally) -> Estimate:
+        """The mean cost. The dearest false alarm, or a longer delay, may have been missed."""
+        d, rho = float(self.model.d), float(self.model.rho)
+        earliest = min((time for _, time, _, _ in tally), default=0)
+        alarm = rho**earliest * float(max(self.model.f))
+        delay = _unseen_delay(tally)
+        waited = min(delay, 1 / (1 - rho)) if rho < 1 else delay
+        unseen = [(alarm, UNSEEN_TRIALS), (d * waited, UNSEEN_TRIALS)]
+        return sample_mean(self.sample(tally), unseen)
+
+
+def _unseen_delay(tally: Tally) -> int:
+    """Until some delays have been seen, a change may go unnoticed for as long as a trial runs."""
+    if sum(count for (_, _, delay, _), count in tally.items() if delay) >= _FEW_DELAYS:
+        return 0
+    return max((time for _, time, _, _ in tally), default=0)
+
 
 @dataclass(frozen=True, repr=False)
 class SocialSimulation(Result):
@@ -121,6 +141,7 @@ class SocialSimulation(Result):
     seconds: float
     partial: bool
     notes: tuple[str, ...]
+    releases: Releases = field(hash=False)
 
     def tables(self) -> list[Table]:
         rows = [
@@ -182,19 +203,31 @@ def _stops(
 
 def _summary(job: _Job, plan: Plan, run: Run) -> SocialSimulation:
     counts = run.tally.items()
-    cost = mean_and_error(job.sample(run.tally))
-    delay, time = (mean_and_error((key[i], n) for key, n in counts) for i in (2, 1))
+    cost, time = job.estimate(run.tally), count_mean((key[1], n) for key, n in counts)
+    longest = max(key[2] for key in run.tally)
+    beyond = max(_unseen_delay(run.tally) - longest, 0)
+    delay = count_mean(((key[2], n) for key, n in counts), beyond)
     alarms = sum(n for key, n in counts if key[0] == "stopped" and key[3] != 0)
     unfinished = sum(n for key, n in counts if key[0] == "unfinished")
-    notes = run_notes(plan, run, cost[1])
+    notes = run_notes(plan, run, cost.error)
     if unfinished:
         notes.append(
             f"{unfinished:,} trials had not stopped by time {job.max_time:,}. They count only up "
             "to then, so these means are too low."
         )
     return SocialSimulation(
-        *(run.trials, plan.seed, *cost, *delay, *time, alarms, unfinished),
+        trials=run.trials,
+        seed=plan.seed,
+        mean_cost=cost.mean,
+        se_cost=cost.error,
+        mean_delay=delay.mean,
+        se_delay=delay.error,
+        mean_time=time.mean,
+        se_time=time.error,
+        false_alarms=alarms,
+        unfinished=unfinished,
         seconds=run.seconds,
         partial=run.partial,
         notes=tuple(notes),
+        releases=run.releases,
     )

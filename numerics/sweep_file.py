@@ -13,10 +13,12 @@ from filelock import FileLock
 from ..theory import InputError
 from ..theory.errors import quoted
 from .output import REMEDY, Output, resolved
+from .releases import UNRECORDED
 from .runner import Run
 
-FORMAT, VERSION = "cascadelab sweep", 1
+FORMAT, VERSION = "cascadelab sweep", 2
 _SAVE_SECONDS = 1.0
+_OUTCOMES = ("stopped", "never", "distance")
 
 Settings = dict[str, Any]
 Entry = dict[str, Any]
@@ -55,6 +57,7 @@ class SweepFile:
             "trials": run.trials,
             "seconds": run.seconds,
             "partial": run.partial,
+            "releases": run.releases,
         }
         self._unsaved = True
         if not run.partial or time.monotonic() > self._due:
@@ -69,7 +72,8 @@ class SweepFile:
                 document, entries = self._read()
                 for key, entry in self._entries.items():
                     entries[key] = max(entries.get(key, entry), entry, key=_progress)
-                self._output.write(json.dumps(document | {"runs": list(entries.values())}))
+                document |= {"version": VERSION, "runs": list(entries.values())}
+                self._output.write(json.dumps(document))
         except OSError as error:
             raise InputError(f"cannot lock {quoted(self._path)}: {error.strerror}") from None
         self._entries, self._unsaved = entries, False
@@ -112,7 +116,7 @@ def _parse(content: bytes, path: Path) -> tuple[dict[str, Any], dict[str, Entry]
         document = json.loads(content)
         if document["format"] != FORMAT:
             raise KeyError("format")
-        if document["version"] == VERSION:
+        if document["version"] in (1, VERSION):  # Version 2 only adds to what a run may hold.
             entries: dict[str, Entry] = {}
             for entry in document["runs"]:
                 _run(entry)  # It checks the numbers.
@@ -129,10 +133,13 @@ def _parse(content: bytes, path: Path) -> tuple[dict[str, Any], dict[str, Entry]
 def _run(entry: Entry) -> Run:
     tally = Counter({tuple(row[:-1]): row[-1] for row in entry["tally"]})
     numbers = (entry["chunks"], entry["trials"], entry["seconds"])
-    outcomes = sum(count for key, count in tally.items() if key[0] not in ("bound", "posterior"))
+    outcomes = sum(count for key, count in tally.items() if key[0] in _OUTCOMES)
     if (
         min(*numbers, *(x for row in entry["tally"] for x in row[1:])) < 0
         or outcomes > entry["trials"]
     ):
         raise ValueError
-    return Run(tally, *numbers, partial=bool(entry["partial"]))
+    releases = {
+        str(name): str(text) for name, text in dict(entry.get("releases", UNRECORDED)).items()
+    }
+    return Run(tally, *numbers, partial=bool(entry["partial"]), releases=releases)

@@ -22,7 +22,7 @@ from .graphs import as_graph
 from .report import Result, Table, plus_minus, short
 from .runner import Plan, Run, run_trials
 from .simulation import CascadeStudy
-from .simulation_report import RULES, Simulation
+from .simulation_report import RULES, UNRESOLVED, Simulation
 from .snapshot_report import SnapshotStudy
 from .spellings import as_channel
 from .sweep_file import Settings, SweepFile
@@ -58,6 +58,14 @@ class Sweep(Result):
         ]
         if any(r.unfinished for r in self.results):
             notes.append("The means leave out the unfinished trials.")
+        simulations = [r for r in self.results if isinstance(r, Simulation)]
+        if any(r.error_at_most is not None for r in simulations):
+            notes.append(UNRESOLVED)
+        if any(r.first_reported for r in simulations):
+            notes.append(
+                "Release 0.1.0 stored some of these points. Their error bars missed rare outcomes, "
+                "and are worked out again here. `first_reported` keeps the old figures."
+            )
         notes += self.notes
         header = ("topology", "n", *header, "trials", "unfinished")
         return [Table(f"{title} ({first.evidence})", header, rows, notes)]

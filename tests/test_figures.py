@@ -206,16 +206,17 @@ def test_distance_laws():
     assert limit[:2] == pytest.approx([1 / 4, 6 * math.log(2) - 15 / 4])
     shares = np.array(snapshot("tree:3", 6, trials=500, seed=2).counts) / 500
     assert column(rows, "tree:3", "y") == pytest.approx(shares)
-    assert column(rows, "tree:3", "se") == pytest.approx(np.sqrt(shares * (1 - shares) / 499))
+    variances = shares * (1 - shares) / 499 + 2 * (np.maximum(shares, 1 - shares) / 500) ** 2
+    assert column(rows, "tree:3", "se") == pytest.approx(np.sqrt(variances))
 
 
 def test_the_transition_in_both_scales():
     rows = table(experiments.transition(on="lattice:1", channel="gaussian:0,1", n=21, trials=50))
     errors = np.array(column(rows, "n = 21", "y"))
     run = simulate("lattice:1", "gaussian:0,1", 21, trace=len(errors) - 1, trials=50)
-    assert tuple(errors) == run.posterior_error
-    assert errors[-1] < 1 < errors[0]
-    assert column(rows, "n = 21", "y", 2) == pytest.approx(errors / (110 / 21))
+    assert np.array_equal(errors, np.array(run.posterior_error, float), equal_nan=True)
+    assert column(rows, "n = 21", "upper")[-1] < 1 < errors[0]
+    assert column(rows, "n = 21", "y", 2) == pytest.approx(errors / (110 / 21), nan_ok=True)
     signals = np.arange(1, len(errors) + 1) ** 2
     assert column(rows, "n = 21", "x", 2) == pytest.approx(signals / 2 / math.log(21))
 

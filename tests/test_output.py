@@ -74,7 +74,7 @@ def test_a_command_replaces_only_its_own_unchanged_file(run, monkeypatch, line, 
     assert_refused_before_the_work()
 
 
-@pytest.mark.parametrize(("line", "name", "work"), WRITERS[1:])
+@pytest.mark.parametrize(("line", "name", "work"), WRITERS)
 def test_force_replaces_any_file(run, line, name, work):
     Path(name).write_text(OBSERVED)
     assert run(f"{line} --force")[0] == 0

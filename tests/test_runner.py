@@ -126,7 +126,7 @@ def test_a_version_1_file_resumes(tmp_path):
         ("my notes", "not a sweep's file"),
         ("[1]", "not a sweep's file"),
         ('{"format": "cascadelab sweep", "version": 1, "runs": [{}]}', "damaged"),
-        ('{"format": "cascadelab sweep", "version": 2}', "upgrade"),
+        ('{"format": "cascadelab sweep", "version": 3}', "upgrade"),
     ],
 )
 def test_a_sweep_never_overwrites_another_file(tmp_path, content, cause):

@@ -140,3 +140,13 @@ def test_centrality_of_an_infected_set_ignores_its_order():
 def test_refusals(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_a_uniform_source_needs_an_infinite_graphs_vertices_to_be_alike():
+    for unlike in ("biregular:3,10", ImplicitGraph((), RegularTree(3).neighbors)):
+        with pytest.raises(InputError, match="no source is uniform"):
+            snapshot(unlike, 10, source="uniform")
+    assert "The source is" in str(snapshot("biregular:3,10", 10, trials=10))
+    for alike in ("tree:3", "lattice:2", "group:heisenberg"):
+        uniform, center = (snapshot(alike, 6, source=s, trials=10) for s in ("uniform", "center"))
+        assert uniform.counts == center.counts

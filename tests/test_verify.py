@@ -186,7 +186,9 @@ def test_a_witness_has_enough_digits_to_show_the_failure():
     tiny = float(mpmath.log1p(mpmath.exp(-500)))
     witness = verify("x*log(1+exp(-500)) <= 0", assume="x>0").witness
     assert float(witness["left side"]) == pytest.approx(tiny, rel=1e-9, abs=0)
-    assert float(verify("1 + exp(-500) <= 1").witness["left - right"]) == pytest.approx(tiny, rel=1e-9, abs=0)
+    assert float(verify("1 + exp(-500) <= 1").witness["left - right"]) == pytest.approx(
+        tiny, rel=1e-9, abs=0
+    )
     close = verify("sqrt(2) + 1e-15 <= sqrt(2)").witness
     assert Fraction(close["left side"]) > Fraction(close["right side"])
 

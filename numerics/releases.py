@@ -1,0 +1,25 @@
+"""The releases on which a run's random numbers depend."""
+
+from functools import cache
+from importlib.metadata import version
+
+Releases = dict[str, str]
+
+UNRECORDED: Releases = {"cascadelab": "0.1.0", "numpy": "unknown", "numba": "unknown"}
+"""Those of a run in a version-1 sweep file."""
+_JOINED_BY = " and "
+
+_installed = cache(version)
+
+
+def with_installed(earlier: Releases) -> Releases:
+    """The releases of a run that goes on here. One that is resumed after an upgrade has several.
+
+    >>> with_installed({"numpy": "1.0"})["numpy"].startswith("1.0 and ")
+    True
+    """
+    releases = {}
+    for library in UNRECORDED:
+        before = earlier[library].split(_JOINED_BY) if library in earlier else []
+        releases[library] = _JOINED_BY.join(dict.fromkeys([*before, _installed(library)]))
+    return releases
