@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from ..theory import RegularTree
 from ..theory.implicit import Implicit
 from ..theory.inverse import Radius
 from ..theory.monomials import over_roots, periodic
@@ -248,6 +249,9 @@ def optimal_scale(node: Any, n: Any) -> Any:
 
 
 def optimal_argument(node: Any) -> str:
-    if node.setting[0].f.lead.rate != 1:
+    graph, _ = node.setting
+    if isinstance(graph, RegularTree):
         return "the limit on trees, in docs/bounds.md"
+    if graph.f.lead.rate != 1:
+        return "the limit on trees, in docs/bounds.md, carried over to any exponential growth"
     return "the limit under polynomial growth, in docs/bounds.md"
