@@ -17,7 +17,7 @@ from ..theory.powers import power
 from ..theory.sequence import GrowthSequence
 from .deadline import OutOfTime, deadline
 from .model import Model
-from .numbers import Floor, certain_sign, floor, substitute
+from .numbers import certain_sign, floor, is_whole, substitute
 from .region import OPPOSITE, SIGNS, Condition, Region, as_sign
 from .signs import signs
 
@@ -107,13 +107,7 @@ class CaseBuilder:
 
     def is_whole(self, expr: Any) -> bool:
         """Whether it is a whole number at every point."""
-        natural = {
-            x: sp.Dummy(integer=True, nonnegative=True)
-            for x, own in self.region.ranges.items()
-            if x.is_integer and own.low >= 0
-        }
-        rounded = {x: sp.Dummy(integer=True) for x in expr.atoms(Floor)}
-        return bool(expr.xreplace(natural | rounded).is_integer)
+        return is_whole(expr, [x for x, own in self.region.ranges.items() if own.low >= 0])
 
     def fractional_part(self, expr: Any) -> Any:
         return sp.S.Zero if self.is_whole(expr) else expr - floor(expr)

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from ..theory.errors import InputError
 from ..theory.precision import working_precision
-from ..theory.syntax import Call, Name, Node, Number, Power, Sum
+from ..theory.syntax import Call, Name, Node, Number, Power, Product, Sum
 from .arithmetic import Undefined, Unsure
 from .evaluator import holds, sides
 from .grammar import Relation
@@ -111,10 +111,13 @@ def _reaches_below(
     """Whether the assumption shows that the user thinks of values below the default end."""
     name, formulas = default.left.text, (assumption.left, assumption.right)
     nodes = [node for formula in formulas for node in formula.walk()]
-    if any(isinstance(n, Call) and n.function == "abs" and n.parts[0].text == name for n in nodes):
+    sizes = [node for node in nodes if isinstance(node, Call) and node.function == "abs"]
+    if any(vocabulary.variables([size]) == [name] for size in sizes):
         return True
     if vocabulary.variables(formulas) != [name]:
         return False
+    if any(bounded == name and name not in end.names for bounded, end in _lower_bounds(assumption)):
+        return True
 
     def is_met(value: fmpq) -> bool | None:
         with suppress(Undefined, Unsure), working_precision(128):
@@ -135,10 +138,15 @@ def _drop_those_bounded_by_others(
 ) -> None:
     """`-n <= m` replaces the default of m, while `m <= n` only puts two letters in order."""
     bounds = [pair for assumption in assumptions for pair in _lower_bounds(assumption)]
+    alone = [
+        (side.text, bound)
+        for assumption in assumptions
+        for side, bound in _larger_sides(assumption)
+    ]
 
     def is_never_negative(node: Node, seen: frozenset[str]) -> bool:
         if vocabulary.is_variable(node):
-            own = [bound for name, bound in bounds if name == node.text and name not in seen]
+            own = [bound for name, bound in alone if name == node.text and name not in seen]
             more = seen | {node.text}
             return node.text in defaults or any(is_never_negative(bound, more) for bound in own)
         if (function := vocabulary.function(node)) and function.is_never_negative:
@@ -152,17 +160,37 @@ def _drop_those_bounded_by_others(
 
     for _ in range(len(defaults)):  # Dropping one default can let another bound be negative.
         for name, bound in bounds:
-            if vocabulary.variables([bound]) and not is_never_negative(bound, frozenset()):
+            if not is_never_negative(bound, frozenset()):
                 defaults.pop(name, None)
+    for assumption in assumptions:  # Nobody would assume m + n >= 0 if both were at least 0.
+        names = [name for name, bound in _lower_bounds(assumption) if bound.text == "0"]
+        if assumption.sign != "=" and all(name in defaults for name in names):
+            for name in names:
+                del defaults[name]
+
+
+def _larger_sides(assumption: Relation) -> Iterator[tuple[Node, Node]]:
+    """The larger side with the other. Of an equation, that is the name which it gives a value."""
+    left, sign, right = assumption
+    if ">" in sign or (sign == "=" and isinstance(left, Name)):
+        yield left, right
+    elif "<" in sign or (sign == "=" and isinstance(right, Name)):
+        yield right, left
 
 
 def _lower_bounds(assumption: Relation) -> Iterator[tuple[str, Node]]:
-    """Each name that stands alone on the larger side, with the other side."""
-    left, sign, right = assumption
-    if sign in (">", ">=", "=") and isinstance(left, Name):
-        yield left.text, right
-    if sign in ("<", "<=", "=") and isinstance(right, Name):
-        yield right.text, left
+    """Each name that the larger side adds or multiplies, with the smaller side."""
+
+    def rising(node: Node) -> list[str]:
+        if isinstance(node, Sum | Product):
+            inverted = node.subtracted if isinstance(node, Sum) else node.divides
+            kept = [part for part, inverts in zip(node.parts, inverted, strict=True) if not inverts]
+            return list(dict.fromkeys(name for part in kept for name in rising(part)))
+        return [node.text] if isinstance(node, Name) else []
+
+    for side, bound in _larger_sides(assumption):
+        is_ordering = isinstance(side, Sum) and any(side.subtracted) and len(side.names) > 1
+        yield from ((name, bound) for name in ([] if is_ordering else rising(side)))
 
 
 def _definitions(

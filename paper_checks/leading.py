@@ -87,7 +87,7 @@ class Setting:
                 on_residue(side, n, length, residue) if length > 1 else side for side in sides
             )
             found = self._compare(self._smooth(left), claim.relation, self._smooth(right))
-            behaviour = found.behaviour.xreplace({n: n / length})
+            behaviour = found.behaviour.xreplace({n: (n - residue) / length})
             found = Outcome(found.holds, behaviour, f"{n} = {residue} mod {length}" * (length > 1))
             if not found.holds:
                 break

@@ -36,7 +36,7 @@ def decide(cases: list[Case], n: Any) -> Verdict | None:
     verdicts = []
     for case in cases:
         if case.region.ranges[n].high == sp.oo and (found := _Limit(case, n).decide()) is not None:
-            optimal = sp.Tuple(case.comparison.left, case.comparison.right).atoms(Optimal)
+            optimal = _growing_optima(case.comparison, n)
             if found.verdict is not Evidence.UNDECIDED:
                 found = replace(found, rests_on=tuple(set(map(optimal_argument, optimal))))
             if found.verdict is Evidence.REFUTED:
@@ -101,7 +101,7 @@ class _Limit:
                 return Verdict(Evidence.UNDECIDED, f"at {point}, {reason}")
             if not (found and found.holds):
                 return Verdict(Evidence.UNDECIDED, f"it is not confirmed at {point}")
-        if self.claim.left.has(Optimal) or self.claim.right.has(Optimal):
+        if _growing_optima(self.claim, self.n):
             return _supported(self.claim, self.n, points[0])
         where = f", for {self.others}" if self.others.ranges else ""
         cases = f", in each of {regimes} regimes" if regimes > 1 else ""
@@ -167,9 +167,15 @@ class _Limit:
         return _refutation(self.claim, self.n, point, found, behaviour)
 
 
+def _growing_optima(claim: Comparison, n: Any) -> list[Any]:
+    nodes = sp.Tuple(claim.left, claim.right).atoms(Optimal)
+    return sorted((node for node in nodes if n in node.free_symbols), key=str)
+
+
 def _supported(claim: Comparison, n: Any, point: dict[Any, Any]) -> Verdict:
     """The limit that the claim follows from is shown beside brackets that must close in on it."""
-    node = min(substitute(sp.Tuple(claim.left, claim.right), point).atoms(Optimal), key=str)
+    node = substitute(_growing_optima(claim, n)[0], point)
+    node = node.func(n, *node.args[1:])  # The limit is shown for the value at n itself.
     rows: list[Any] = [("log n", f"{node} at least", "at most", "lower / limit", "upper / limit")]
     gaps = []
     for log_n in LOG_SIZES:
@@ -205,7 +211,9 @@ def _refutation(claim: Comparison, n: Any, point: Any, found: Outcome, behaviour
         )
     if n in behaviour.free_symbols:
         grows = eventual_sign(substitute(found.behaviour, point) ** 2 - 1, n) > 0
-        witness |= {"limit": "inf" if grows else "0", "ratio": _readable(behaviour)}
+        is_negative = eventual_sign(substitute(found.behaviour, point), n) < 0
+        ending = "0" if not grows else "-inf" if is_negative else "inf"
+        witness |= {"limit": ending, "ratio": _readable(behaviour)}
         return Verdict(
             Evidence.REFUTED, f"left / right is like {_readable(behaviour)}{along}", witness
         )

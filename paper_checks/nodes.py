@@ -48,7 +48,7 @@ class Quantity(sp.Function):
 class OfTopology(Quantity):
     """The arguments after the first are the topology's symbolic parameter, if it has one."""
 
-    is_integer = True
+    is_integer = takes_whole_values = True
     graph: ClassVar[Topology]
     pick: ClassVar[Callable[[Topology], Any]]
 

@@ -1,7 +1,8 @@
 """A formula at a point: its value, and its sign where that is certain."""
 
+import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -27,14 +28,43 @@ def factorial(x: Any) -> Any:
     return sp.factorial(Held(x) if x.is_Rational and abs(x) > _LARGEST_FACTORIAL else x)
 
 
+def is_whole(expr: Any, natural: Container[Any] = ()) -> bool:
+    """Whether its shape shows it to be a whole number. The symbols in `natural` are at least 0.
+
+    sympy's own test cannot be trusted: it takes n (2 n + 2) / 6 for an integer.
+    """
+    if expr.is_Atom:
+        return bool(expr.is_integer)
+    if expr.is_Pow:
+        known = {x: sp.Dummy(nonnegative=True) for x in expr.exp.free_symbols if x in natural}
+        is_product = expr.base == -1 or expr.exp.xreplace(known).is_nonnegative
+        return bool(is_product) and all(is_whole(part, natural) for part in expr.args)
+    if expr.is_Add or expr.is_Mul or isinstance(expr, sp.factorial | sp.Abs | sp.Max | sp.Min):
+        return all(is_whole(part, natural) for part in expr.args) or _is_whole_polynomial(expr)
+    return getattr(type(expr), "takes_whole_values", False)
+
+
+def _is_whole_polynomial(expr: Any) -> bool:
+    """Such as n (n + 1) / 2. It need only be whole on a grid that is as wide as its degree."""
+    symbols = list(expr.free_symbols)
+    degree = sum(abs(p.exp) for p in expr.atoms(sp.Pow)) + expr.count(sp.Symbol)
+    is_polynomial = symbols and all(x.is_integer for x in symbols) and expr.is_polynomial(*symbols)
+    if not is_polynomial or degree ** len(symbols) > 200:
+        return False
+    widths = [len(sp.Poly(expr, x).all_coeffs()) for x in symbols]
+    grid = itertools.product(*map(range, widths))
+    points = (dict(zip(symbols, map(sp.Integer, point), strict=True)) for point in grid)
+    return all(expr.xreplace(point).is_Integer for point in points)
+
+
 class Floor(sp.Function):
     """sympy's own floor rounds a constant in floats. The ceiling of x is -Floor(-x)."""
 
-    is_integer = True
+    is_integer = takes_whole_values = True
 
     @classmethod
     def eval(cls, x: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        whole = sp.Add(*(term for term in sp.Add.make_args(x) if term.is_integer))
+        whole = x if is_whole(x) else sp.Add(*filter(is_whole, sp.Add.make_args(x)))
         rest = x - whole
         if not rest.free_symbols and (rounded := _floor_of_a_number(rest)) is not None:
             return whole + rounded

@@ -63,6 +63,8 @@ def _all(goals: Iterable[Goal], steps: int) -> str | None:
 
 
 def _by_cases(goal: Goal) -> Iterable[Goal] | None:
+    if solved := goal.region.solved():
+        return [goal.at(*solved)]
     for x in goal.variables:
         low, high, _, _ = goal.region.ranges[x]
         if low == high:

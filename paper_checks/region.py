@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from .numbers import SAFELY, Point, certain_sign, floor, sign_at, substitute, written
+from .numbers import SAFELY, Point, certain_sign, floor, is_whole, sign_at, substitute, written
 
 SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
 OPPOSITE = {">": (-1, ">="), ">=": (-1, ">"), "=": (1, "!="), "!=": (1, "=")}
@@ -98,7 +98,9 @@ class Region:
             return self.where(simpler, relation)
         if relation == "=":
             region = self.where(expr, ">=").where(-expr, ">=")
-            return replace(region, conditions=(*region.conditions, (expr, "=")))
+            return replace(
+                region, conditions=tuple(dict.fromkeys([*region.conditions, (expr, "=")]))
+            )
         if len(expr.free_symbols) == 1 and (slope := linear_slope(expr, *expr.free_symbols)):
             (x,), side = expr.free_symbols, certain_sign(slope)
             edge, own = sp.expand(x - expr / slope), self.ranges[x]
@@ -108,7 +110,23 @@ class Region:
                 own = own if side > 0 else own.mirrored()
                 if own := own.from_at_least(side * edge, relation != ">=", bool(x.is_integer)):
                     return self.having(x, own if side > 0 else own.mirrored())
-        return replace(self, conditions=(*self.conditions, (expr, relation)))
+        if relation == ">" and is_whole(expr):
+            expr, relation = expr - 1, ">="
+        return replace(
+            self, conditions=(*self.conditions, (expr, relation), *self._implied(expr, relation))
+        )
+
+    def _implied(self, expr: Any, relation: str) -> Iterator[Condition]:
+        """What a new inequality implies, with an old one that bounds it from the other side."""
+        for other, theirs in self.conditions:
+            if {relation, theirs} <= {">", ">="} and not (
+                room := sp.expand_mul(expr + other)
+            ).free_symbols:
+                is_strict = ">" in (relation, theirs)
+                if room == 0 and not is_strict:
+                    yield expr, "="
+                elif certain_sign(room) in (-1, 0):
+                    yield room, ">" if is_strict else ">="
 
     def joined(self, other: Region) -> Region:
         """Ranges that hold both regions."""
@@ -122,9 +140,22 @@ class Region:
         ranges = {y: own for y, own in self.ranges.items() if y != x}
         return Region(ranges, tuple(c for c in self.conditions if x not in c[0].free_symbols))
 
+    def solved(self) -> tuple[Any, Any] | None:
+        """A variable that an equation gives in terms of the others, with that formula."""
+        for expr, relation in self.conditions:
+            for x in sorted(expr.free_symbols, key=str) if relation == "=" else ():
+                if slope := linear_slope(expr, x):
+                    value = sp.expand_mul(x - expr / slope)
+                    if x not in value.free_symbols and (not x.is_integer or is_whole(value)):
+                        return x, value
+        return None
+
     def putting(self, x: Any, value: Any) -> Region:
         """With a value or a formula for x. Its other variables must be here already."""
-        region = self.without(x)
+        region, own = self.without(x), self.ranges[x]
+        for end, is_open, side in ((own.low, own.low_open, 1), (own.high, own.high_open, -1)):
+            if value.free_symbols and end.is_finite:
+                region = region.where(side * (value - end), ">" if is_open else ">=")
         for expr, relation in self.conditions:
             if x in expr.free_symbols:
                 region = region.where(substitute(expr, {x: value}), relation)
@@ -212,7 +243,7 @@ class Region:
             for x in sorted(expr.free_symbols - taken, key=str) * (relation != "!="):
                 slope = linear_slope(expr, x)
                 if slope and len(expr.free_symbols) > 1 and (relation == "=" or slope.is_positive):
-                    whole = {"integer": True} if expr.is_integer else {}
+                    whole = {"integer": True} if is_whole(expr) else {}
                     excess = 0 if relation == "=" else _excess(relation == ">" and not whole, whole)
                     excess += int(relation == ">" and bool(whole))
                     rest = sp.expand(x - expr / slope).xreplace(moved)

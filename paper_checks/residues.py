@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from ..theory.monomials import periodic
-from .numbers import SAFELY, Floor, certain_sign
+from .numbers import SAFELY, Floor, certain_sign, is_whole
 from .region import linear_slope
 
 MAX_PERIOD = 120
@@ -38,9 +38,9 @@ def on_residue(expr: Any, t: Any, length: int, residue: int) -> Any:
     parts = [on_residue(part, t, length, residue) for part in expr.args]
     if isinstance(expr, periodic):
         whole, rest = sp.expand(parts[0]).as_coeff_Add()
-        if sp.expand(rest / (len(parts) - 1)).is_integer and whole.is_Integer:
+        if is_whole(sp.expand(rest / (len(parts) - 1))) and whole.is_Integer:
             return periodic(whole, *parts[1:])
-    if expr.is_Pow and _is_negative(parts[0]) and parts[1].is_integer:
+    if expr.is_Pow and _is_negative(parts[0]) and is_whole(parts[1]):
         return sp.S.NegativeOne ** sp.expand(parts[1]) * SAFELY[sp.Pow](-parts[0], parts[1])
     if isinstance(expr, Floor):
         parts = [sp.expand_mul(parts[0])]

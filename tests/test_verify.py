@@ -128,6 +128,21 @@ refuted | log(log(log(n))) < 5 | | | | n >= 100
 proved | abs(distance_law(4,0) - (4/pi - 1)) < 1e-6 | | | |
 proved | x + y > 0 | | | | max(x, log(y)) > 1, x > 0
 refuted | -n ~ n | | | n |
+refuted | floor(n*(2*n+2)/6) = n*(2*n+2)/6 | | | |
+proved | x >= 2 | | | | x = 2*n
+proved | m >= -4 | | | | m = n - 5
+proved | floor(n*(n+1)/2) = n*(n+1)/2 | | | |
+proved | m >= 1 | | | | m = n*(n+1)/2
+refuted | t >= 0 | | | | t > -inf
+refuted | t >= 0 | | | | t >= -1e40
+refuted | m >= 0 | | | | -n <= 2*m <= n
+refuted | m >= 0 | | | | m + n >= 0
+refuted | m >= 0 | | | | abs(2*m) <= n
+proved | m >= 0 | | | | n - m >= 0
+proved | m >= 0 | | | | m + n >= 3
+proved | binomial(n+1,m+1) = binomial(n,m) + binomial(n,m+1) | | | |
+proved | binomial(n,m) = binomial(n-1,m-1) + binomial(n-1,m) | | | | 1 <= m <= n
+proved | binomial(n,m+1) = binomial(n,m)*(n-m)/(m+1) | | | | m <= n
 """
 ROWS = [[cell.strip() for cell in row.split("|")] for row in CLAIMS.strip().split("\n")]
 topology = cache(as_topology)
@@ -149,6 +164,19 @@ def test_a_refutation_gives_the_smallest_witness_or_the_constant():
     assert verify("f(t) ~ 2^t", on="tree:3", as_="t").witness["constant"] == "6"
     assert verify("f1(t) ~ (k-1)^t", on="tree:k", as_="t").witness["constant"] == "(k - 1)/(k - 2)"
     assert verify("n^2 = O(n*log(n))", as_="n").witness["limit"] == "inf"
+    assert verify("-n^2 ~ n", as_="n").witness["limit"] == "-inf"
+    ratio = verify("(1 - (-1)^n)*2^n = O(1)", as_="n").witness["ratio"]
+    assert verify(f"{ratio} = 2*2^n")
+
+
+def test_a_fraction_is_never_taken_for_a_whole_number():
+    assert not verify("floor(2^(n^2+1)/6) = 2^(n^2+1)/6", as_="n")
+    assert not verify("m > 0", assume="m = 2^(t+1)/6", seconds=1)
+
+
+def test_an_optimal_value_at_a_fixed_size_is_a_constant_in_a_limit():
+    options = {"on": "tree:3", "channel": "gaussian:0,1", "as_": "n"}
+    assert verify("val_B(m) = o(n)", assume="2 <= m <= 3", **options).rests_on == ()
 
 
 def test_a_pasted_claim_reads_as_a_typed_one():
