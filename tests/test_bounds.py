@@ -125,7 +125,7 @@ def test_no_simulated_procedure_beats_the_lower_bound(topology, channel):
     ]:
         run = simulate(topology, channel, 3000, estimator=estimator, trials=600, **options)
         assert run.mean_cost + 3 * run.se_cost > found.bayes.lower
-        if run.mean_error + 3 * run.se_error < 0.5:
+        if (run.error_at_most or run.mean_error + 3 * run.se_error) < 0.5:
             assert run.mean_time + 3 * run.se_time > found.minimax.lower
             assert run.mean_affected + 3 * run.se_affected > found.planning["affected"].lower
         if estimator == "bayes" and topology != "lattice:1":
