@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from ..numerics.marks import mark_of
 from ..numerics.output import Output
 from ..numerics.report import Result, Table, printable
+from ..numerics.table_options import options_of
 from ..theory import InputError
 from ..theory.errors import unknown
 from ..theory.inputs import choice
@@ -146,6 +147,7 @@ def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str,
     command = None
     if all(isinstance(value, str | Number | Path) for _, value in pairs):
         typed = [word for key, value in pairs for word in (_flag(key), str(value))]
+        typed += next((options_of(value).words() for key, value in pairs if key == "on"), [])
         command = shlex.join(["cascadelab", "figure", name, *typed])
     else:
         remarks = [*remarks, "An input was a Python object, so no command remakes this figure."]

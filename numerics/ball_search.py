@@ -3,7 +3,6 @@
 The search is quickest when centres that follow one another are close, as in breadth-first order.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from .adjacency import Adjacency
 from .arrays import Floats, Integers, Scores
+from .machine import cores
 
 _MOST_THREADS = 4  # Each holds 64 bytes a vertex.
 _CACHED_EDGES = 10**6
@@ -81,7 +81,7 @@ def _in_parts(
 
     if count * len(graph.target) < 10**7:
         return run(0)
-    with ThreadPoolExecutor(threads := min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(threads := min(cores(), _MOST_THREADS)) as pool:
         try:
             totals, *others = pool.map(run, range(threads))
         finally:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from ..theory import Evidence, InputError, Topology, Undecided
+from ..theory import Evidence, InputError, PeriodicGraph, Topology, Undecided
 from ..theory.conjecture import Conjecture, conjecture
 from ..theory.expansion import Expansion
 from ..theory.formula import number
@@ -239,7 +239,7 @@ def growth(
     if sums:
         sequences += [graph.ball_distance_sum(1), graph.ball_distance_sum(2)]
     values: dict[str, Any] = {}
-    notes: list[str] = []
+    notes = list(graph.notes) if isinstance(graph, PeriodicGraph) else []
 
     def add(name: str, value: Callable[..., Any], *arguments: Any) -> None:
         try:

@@ -8,6 +8,7 @@ from ..theory import InputError, PeriodicGraph
 from ..theory.errors import quoted, unknown
 from .files import read_text
 from .systre_blocks import INTEGER, Line, are_numbers, edge_rows, edges_of, keyword
+from .unpacking import content_suffix
 
 MAX_MEGABYTES = 200
 _BLOCKS = ("PERIODIC_GRAPH", "CRYSTAL", "NET", "TILING")
@@ -48,7 +49,7 @@ def read_net(path: Path, name: str | None) -> PeriodicGraph:
 
 
 def _records(path: Path) -> list[_Record]:
-    if path.suffix.lower() == ".cif":
+    if content_suffix(path) == ".cif":
         raise InputError(
             f"{quoted(path)} is a CIF file, which places atoms and does not settle which are the "
             "net's vertices and edges; export its net as a .cgd file, with ToposPro for example, "
@@ -59,7 +60,7 @@ def _records(path: Path) -> list[_Record]:
         for number, line in enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
         if (words := line.partition("#")[0].split(maxsplit=1))
     ]
-    records = _archive(lines) if path.suffix.lower() == ".arc" else _blocks(lines, path)
+    records = _archive(lines) if content_suffix(path) == ".arc" else _blocks(lines, path)
     if not records:
         raise InputError(f"{quoted(path)} has no `key` line, PERIODIC_GRAPH or CRYSTAL block")
     return records

@@ -1,6 +1,7 @@
 """From a file to its bytes, unpacked, and from bytes to text."""
 
 import io
+import os
 import unicodedata
 import zlib
 from importlib import import_module
@@ -26,7 +27,7 @@ class Text(NamedTuple):
 
 def read_bytes(path: Path, megabytes: int) -> bytes:
     """A file's content, unpacked from gzip, bz2, xz or zip. A workbook stays as it is."""
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise InputError(f"{quoted(path)} must be an existing file")
     try:
         _check_size(path, path.stat().st_size, megabytes)
