@@ -17,7 +17,7 @@ from sympy.core.cache import clear_cache
 
 from cascadelab.numerics import as_channel, bounds, certify, constants, distance_law
 from cascadelab.theory import Lattice, RegularTree
-from cascadelab.theory.implicit import _remembered
+from cascadelab.theory.exact.implicit import _remembered
 
 
 def timed(job, repeats=3):

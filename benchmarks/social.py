@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cascadelab.numerics import read_social_model, solve_simplex, stopping_rule
 from cascadelab.theory import regions
-from cascadelab.theory.social_regions import successors
+from cascadelab.theory.social.regions import successors
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from .. import numerics, paper_checks
-from ..numerics.output import Output
+from ..numerics.files.output import Output
 from ..theory.errors import InputError
 from .options import CHANNEL, Force, Json, Latex, Net, option, printer
 from .tables import reads_network

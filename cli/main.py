@@ -21,7 +21,7 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 from .. import figures, numerics, theory
-from ..numerics.output import Output
+from ..numerics.files.output import Output
 from ..theory.errors import InputError, Undecided
 from . import claims, networks, simulations, social
 from .figures import figure
@@ -100,7 +100,7 @@ def analyze(
     if isinstance(graph, theory.Topology):
         name = _file_name(str(graph), channel, n or "")
     else:
-        from ..numerics.runner import read_seed
+        from ..numerics.core.runner import read_seed
 
         if isinstance(graph, numerics.ErdosRenyi):
             graph = graph.one(read_seed(seed))
@@ -113,7 +113,7 @@ def analyze(
         show(result)
     finite = not isinstance(result.topology, theory.Topology)
     if finite or result.bounds or result.sweep:
-        from ..figures.saving import write_images
+        from ..figures.drawing.saving import write_images
 
         axes = figures.plot_network(result)[0] if finite else figures.plot_cost(result)
         write_images(output, [axes])

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from .. import theory
-from ..numerics.spellings import as_subject
+from ..numerics.inputs.spellings import as_subject
 from ..theory.errors import InputError
 
 INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 70, 130, 141

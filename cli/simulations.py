@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import numerics
-from ..numerics.output import Output
+from ..numerics.files.output import Output
 from .options import (
     CHANNEL,
     TOPOLOGY,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from .. import figures, numerics
-from ..numerics.output import Output
+from ..numerics.files.output import Output
 from ..theory.errors import InputError
 from .options import Force, Json, Latex, Seed, Text, Workers, given, option, printer
 
@@ -30,7 +30,7 @@ def social(
     latex: Latex = False,
 ) -> None:
     """Guaranteed thresholds and costs under social learning."""
-    from ..numerics.runner import Plan
+    from ..numerics.core.runner import Plan
 
     show = printer(as_json, latex)
     Plan.read(trials, seed, workers=workers)  # A mistake here should not cost the solution.
@@ -56,7 +56,7 @@ def social(
         extras["linear"] = numerics.fit_linear_policy(model, belief, **runs)
     show(solution.beside(**extras))
     if output is not None:
-        from ..figures.saving import write_images
+        from ..figures.drawing.saving import write_images
 
         drawn = [figures.plot_social_policy(solution)]
         if "cost" in plots:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ..numerics.table_options import LAYOUTS, TableOptions, with_options
+from ..numerics.network_files.table_options import LAYOUTS, TableOptions, with_options
 from .options import Text, option
 
 Command = Callable[..., None]

@@ -1,2 +1,2 @@
-from .audit import check as check
-from .verifier import verify as verify
+from .audit.run import check as check
+from .prover.verify import verify as verify

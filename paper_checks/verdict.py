@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..numerics.report import Result, Table
+from ..numerics.core.results import Result, Table
 from ..theory import Evidence
 
 WEAKEST_FIRST = ("refuted", "undecided", "fitted", "supported", "verified", "proved")

@@ -9,10 +9,11 @@ from typing import Any
 import sympy as sp
 
 from .errors import InputError
-from .formula import exact
-from .inputs import MAX_DEGREE, Scalar, whole_number
-from .parametric import size_parameter
-from .urns import MAX_DISTANCE, cubic_tails
+from .exact.decimals import Scalar
+from .exact.formula import exact
+from .exact.inputs import MAX_DEGREE, whole_number
+from .rumor_urns import MAX_DISTANCE, cubic_tails
+from .topologies.parametric import size_parameter
 
 __all__ = ["correct_detection", "epsilon", "f", "g", "p1", "p2", "zeta"]
 

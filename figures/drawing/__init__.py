@@ -1,0 +1,1 @@
+"""The style of the figures, the series that they record, and saving them."""

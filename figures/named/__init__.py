@@ -1,0 +1,1 @@
+"""The named figures of the `figure` command."""

@@ -1,0 +1,1 @@
+"""Certified brackets on the optimal cost."""

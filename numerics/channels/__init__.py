@@ -1,0 +1,1 @@
+"""A channel as numbers: its draws, readings, tails and constants."""

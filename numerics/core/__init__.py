@@ -1,0 +1,1 @@
+"""What every command shares: results, certified digits, and the runner of trials."""

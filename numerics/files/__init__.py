@@ -1,0 +1,1 @@
+"""Reading text and tables from files, and writing files safely."""

@@ -1,0 +1,1 @@
+"""From what a user types or passes to a topology or a channel."""

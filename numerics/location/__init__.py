@@ -1,0 +1,1 @@
+"""Locating a source from observations."""

@@ -1,0 +1,1 @@
+"""A periodic graph from a file of nets or crystals."""

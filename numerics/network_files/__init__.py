@@ -1,0 +1,1 @@
+"""A finite network from a file, with one module for each format or layout."""

@@ -1,0 +1,1 @@
+"""Finite graphs as arrays, and compiled searches of them."""

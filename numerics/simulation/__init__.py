@@ -1,0 +1,1 @@
+"""Simulating the noisy cascade."""

@@ -1,0 +1,1 @@
+"""Optimal policies and simulations for Krishnamurthy's model."""

@@ -1,0 +1,1 @@
+"""Calls that combine the others: analyze and sweep."""

@@ -1,0 +1,1 @@
+"""The commands that describe a topology: growth, prove, recheck and info."""

@@ -1,0 +1,72 @@
+"""The result of `info`: what was read from a network file."""
+
+from dataclasses import dataclass
+from os.path import isfile
+from pathlib import Path
+from typing import Any
+
+from ...theory.evidence import Evidence
+from ..core.results import Result, Table
+from ..network_files.read_graph import read_network
+from ..network_files.table_options import Columns, TableOptions, options_of, with_options
+from ..networks.finite import FiniteGraph
+
+
+@dataclass(frozen=True, repr=False)
+class Info(Result):
+    """The counts of the simple undirected graph. `notes` says what was merged or ignored."""
+
+    name: str
+    vertices: int
+    edges: int
+    components: int
+    largest_component: int
+    labels: tuple[str, ...]
+    """A few, to show how vertices are spelt."""
+    notes: tuple[str, ...]
+    evidence: Evidence = Evidence.VERIFIED
+
+    def tables(self) -> list[Table]:
+        keys = ("vertices", "edges", "components", "largest_component")
+        rows = [(key.replace("_", " "), self.evidence, f"{getattr(self, key):,}") for key in keys]
+        notes = [f"Labels include {', '.join(map(repr, self.labels))}.", *self.notes]
+        title = f"{self.name}, as a simple undirected graph"
+        return [Table(title, ("count", "known", "value"), rows, notes)]
+
+    def _data(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def info(
+    network: Any,
+    *,
+    layout: str | None = None,
+    columns: Columns | None = None,
+    header: bool | None = None,
+    missing: str | None = None,
+) -> Info:
+    """Count a network's vertices, edges and components.
+
+    Parameters
+    ----------
+    network
+        A file, or a graph from Python.
+    layout, columns, header, missing
+        How to read a table, as for `read_graph`.
+
+    Returns
+    -------
+    Info
+        The counts, and notes on how the file was read.
+    """
+    network = with_options(network, TableOptions.read(layout, columns, header, missing))
+    if isinstance(network, str | Path) and isfile(network):
+        network = read_network(Path(network), options_of(network))
+    if not isinstance(network, FiniteGraph):
+        from ..inputs.graphs import as_network
+
+        network = as_network(network, None, "info")
+    sizes, labels = network.component_sizes, network.vertices
+    shown = tuple(str(v)[:40] for v in labels[:: -(-len(labels) // 4)])
+    counts = (len(labels), network.edge_count, len(sizes), int(sizes[0]))
+    return Info(network.name, *counts, shown, network.notes)

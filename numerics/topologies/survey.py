@@ -1,0 +1,96 @@
+"""The parts of `growth` that compare places in a graph: classes, hypotheses and Conjecture 3.7."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from ...theory import InputError, Undecided
+from ...theory.series.inverse import Inverse
+from ...theory.series.sequence import GrowthSequence
+from ...theory.topologies.conjecture import Conjecture
+from ..core.results import Table, brief, named_rate, short, sides
+
+if TYPE_CHECKING:
+    from ...theory.topologies.hypotheses import Kind, Survey
+
+_SHOWN_TERMS = 7
+
+
+def listed(sequence: GrowthSequence, count: int) -> list[Any]:
+    """As many of the first terms as are known."""
+    return sequence.terms(min(count, sequence.known or count))
+
+
+def survey_tables(survey: Survey, z: Any) -> list[Table]:
+    tables = []
+    for kinds, name, place in (
+        (survey.vertices, "f", "vertex v"),
+        (survey.edges, "f1", "edge v - u"),
+    ):
+        if len(kinds) > 1:
+            header = [place, "known", f"{name} from t = 0", f"{name}(t) ~"]
+            header += [f"{name.upper()}(z)"] * (z is not None)
+            notes = ["A row may stand for several classes."]
+            if not survey.graph.knows_every_class:
+                notes = ["These are near the centre, and other places may differ from them all."]
+            rows = [_row(kind, z) for kind in kinds]
+            tables.append(Table(f"{name} at each class of {place.split()[0]}", header, rows, notes))
+    rows = [(f.statement, f.evidence, f.reason) for f in survey.findings.values()]
+    return [*tables, Table("The papers' hypotheses", ("hypothesis", "known", "why"), rows)]
+
+
+def survey_data(survey: Survey, count: int, z: Any) -> dict[str, Any]:
+    def entry(kind: Kind) -> dict[str, Any]:
+        sequence = kind.sequence
+        return {
+            "at": [place[0] if len(place) == 1 else place for place in kind.places],
+            sequence.name: listed(sequence, count),
+            sequence.name.upper(): _time(sequence, z),
+            "evidence": sequence.evidence,
+            "fit": sequence.fit and sequence.fit._asdict(),
+            "leading_term": sequence.leading_term if sequence.known is None else None,
+            "generating_function": sides(sequence.series),
+        }
+
+    return {
+        "vertex_classes": list(map(entry, survey.vertices)),
+        "edge_classes": list(map(entry, survey.edges)),
+        "every_class_listed": survey.graph.knows_every_class,
+        "hypotheses": survey.findings,
+    }
+
+
+def conjecture_table(found: Conjecture, n: int) -> Table:
+    rows = [
+        ("Bayes value", "mean of F_v(log n) over V_n", found.evidence, _between(*found.mean)),
+        ("minimax value", "largest F_v(log n) in V_n", found.evidence, _between(*found.largest)),
+    ]
+    note = "Conjectured to agree up to a constant factor. `analyze` shows both sides."
+    header = ("left side", "right side", "known", "value")
+    return Table(f"Conjecture 3.7 at n = {short(n)}", header, rows, [note])
+
+
+def _row(kind: Kind, z: Any) -> list[Any]:
+    sequence = kind.sequence
+    terms = ", ".join(map(str, listed(sequence, _SHOWN_TERMS)))
+    lead = "unknown" if sequence.known else brief(named_rate(sequence.leading_term, sequence))
+    row = [" - ".join(map(repr, kind.places[0])), sequence.evidence, terms, lead]
+    if z is not None:
+        time = _time(sequence, z)
+        row.append(time if time is not None else "never" if sequence.is_bounded else "unknown")
+    return row
+
+
+def _time(sequence: GrowthSequence, z: Any) -> int | None:
+    try:
+        return None if z is None else Inverse("F", sequence)(z)
+    except (InputError, Undecided):  # It never gets there, or the known terms do not.
+        return None
+
+
+def _between(low: Any, high: Any) -> str:
+    if low == high and Fraction(low).denominator < 10**7:
+        return str(low)
+    ends = (low * 10**6 // 1, -(-high * 10**6 // 1))
+    return " to ".join(f"{end // 10**6}.{end % 10**6:06}".rstrip("0").rstrip(".") for end in ends)

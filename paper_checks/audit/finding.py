@@ -1,0 +1,181 @@
+"""The audited papers, and what a check found of one statement."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...theory import Evidence
+from ..entries.entry import AFFECTED, DEFECTS, Computed, Entry, Typed
+from ..verdict import Verdict
+
+KINDS = {"refuted" if kind == "false" else kind: meaning for kind, meaning in DEFECTS.items()}
+"""The word that heads each kind of defect, with its meaning."""
+
+
+class Paper(NamedTuple):
+    authors: str
+    modules: str
+    """Those that hold its ENTRIES, in the paper's order. They load on first use."""
+    standing: str
+    """What stands, provided that every entry gets its recorded verdict."""
+
+
+PAPERS = {
+    "sridhar-poor": Paper(
+        "Sridhar and Poor",
+        "sections_2_to_4 section_5 section_6 section_7_1 section_7_2 section_8 "
+        "appendix_a appendix_b",
+        "The main theorems, 3.5 and 3.6, stand for any two different signal laws with a finite "
+        "Kullback-Leibler divergence, as the authors evidently intend. They are supported by "
+        "bounds at finite n and by a written argument.",
+    ),
+    "matsuta-uyematsu": Paper(
+        "Matsuta and Uyematsu",
+        "sections_2_and_3 section_4 appendices",
+        "The theorems and corollaries stand, on every range that was checked.",
+    ),
+    "krishnamurthy": Paper(
+        "Krishnamurthy",
+        "statements",
+        "No result is contradicted. Only the prose was checked, on a reconstructed model.",
+    ),
+}
+
+
+def title(source: str) -> str:
+    return PAPERS[source].authors if source in PAPERS else Path(source).name
+
+
+def entries_of(paper: str) -> list[Entry]:
+    folder = paper.replace("-", "_")
+    modules = (
+        import_module(f"..{folder}.{name}", __package__) for name in PAPERS[paper].modules.split()
+    )
+    return [entry for module in modules for entry in module.ENTRIES]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`paper` is a key of PAPERS, or the path of a user's file."""
+
+    paper: str
+    entry: Entry
+    found: Verdict
+    """What the check of the printed words gave. `outcome` is what that says of the paper."""
+    corrected: Verdict | None
+    thorough: bool
+
+    @property
+    def outcome(self) -> str:
+        """The verdict, or the kind of a defect that refutes no result."""
+        return self.entry.outcome(self.found.verdict)
+
+    @property
+    def expected(self) -> str:
+        return self.entry.outcome(self.entry.recorded)
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.outcome in KINDS
+
+    @property
+    def as_recorded(self) -> bool:
+        correction = self.entry.correction
+        mended = not correction or (
+            self.corrected is not None and self.corrected.verdict == correction.recorded
+        )
+        if self.paper not in PAPERS and self.entry.recorded == Evidence.VERIFIED:
+            # A user who expects this word asks only that the claim holds where it was searched.
+            return bool(self.found) or self.found.held is not None
+        return self.found.verdict == self.entry.recorded and mended
+
+    @property
+    def command(self) -> str:
+        """What repeats this check."""
+        source = [] if self.paper in PAPERS else [self.paper]
+        words = ["check", *source, "--only", self.entry.id, *["--thorough"] * self.thorough]
+        return shlex.join(["cascadelab", *words])
+
+    @property
+    def typed(self) -> str | None:
+        """The claim as the users' language has it."""
+        return self.found.statement if isinstance(self.entry.check, Typed) else None
+
+    @property
+    def argument(self) -> str:
+        """The reasoning behind a defect, or the written argument that the verdict rests on."""
+        check = self.entry.check
+        if isinstance(check, Computed) and (check.rests_on or self.entry.defect):
+            return check.argument
+        return ""
+
+    @property
+    def argument_for_correction(self) -> str:
+        check = self.entry.correction and self.entry.correction.check
+        return check.argument if isinstance(check, Computed) and check.rests_on else ""
+
+    def _data(self) -> dict[str, Any]:
+        entry, found = self.entry, self.found
+        correction = None
+        if entry.correction and self.corrected is not None:
+            correction = {
+                **self.corrected._data(),
+                "statement": entry.correction.statement,
+                "argument": self.argument_for_correction,
+            }
+        return {
+            "id": entry.id,
+            "paper": self.paper,
+            "label": entry.label,
+            "outcome": self.outcome,
+            "verdict": _evidence_word(self.outcome),
+            "as_printed": found.verdict,
+            "defect": entry.defect,
+            "affects": entry.affects,
+            "recorded": _evidence_word(self.expected),
+            "statement": entry.statement,
+            "hypotheses": entry.hypotheses,
+            "typed": self.typed,
+            "reason": found.reason,
+            "witness": found.witness,
+            "table": found.table,
+            "held": found.held,
+            "variables": found.variables,
+            "fixed": found.fixed,
+            "left_out": found.left_out,
+            "rests_on": found.rests_on,
+            "argument": self.argument,
+            "reading": entry.reading,
+            "correction": correction,
+            "consequence": entry.consequence,
+            "command": self.command,
+        }
+
+
+def _evidence_word(outcome: str) -> str:
+    """A misprint or a gap neither proves a result nor refutes it."""
+    return Evidence.UNDECIDED if outcome in DEFECTS else outcome
+
+
+def by_source(claims: Sequence[Finding]) -> dict[str, list[Finding]]:
+    grouped: dict[str, list[Finding]] = {}
+    for claim in claims:
+        grouped.setdefault(claim.paper, []).append(claim)
+    return grouped
+
+
+def by_consequence(claims: Sequence[Finding]) -> dict[str, list[Finding]]:
+    """The faulty claims under headings, the weightiest first.
+
+    A refuted claim that records no consequence is a user's or a surprise, and comes before all.
+    """
+    faulty = [claim for claim in claims if claim.is_faulty]
+    faulty.sort(key=lambda claim: list(KINDS).index(claim.outcome))
+    groups = {
+        heading: [claim for claim in faulty if claim.entry.affects == affected]
+        for affected, heading in [(None, "Refuted claims"), *AFFECTED.items()]
+    }
+    return {heading: group for heading, group in groups.items() if group}

@@ -1,0 +1,1 @@
+"""What the statements of a paper are written with."""

@@ -1,0 +1,1 @@
+"""The claim language: reading a claim, evaluating it, and translating it for the prover."""

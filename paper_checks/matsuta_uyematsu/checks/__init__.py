@@ -1,0 +1,1 @@
+"""The computations behind the statements of Matsuta and Uyematsu."""

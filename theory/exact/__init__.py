@@ -1,0 +1,1 @@
+"""Exact numbers: the parser, ball arithmetic, and numbers that have no closed form."""

@@ -1,0 +1,1 @@
+"""Periodic graphs: the prover of their growth, and its independent checker."""

@@ -1,0 +1,1 @@
+"""Generating functions, with their closed forms, expansions and inverses."""

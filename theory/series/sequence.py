@@ -1,0 +1,161 @@
+"""Counting sequences: exact terms, closed form and expansion, all from a generating function."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from flint import arb
+
+from ..errors import InputError
+from ..evidence import Evidence
+from ..exact.balls import to_float
+from ..exact.decimals import Scalar
+from ..exact.formula import exact
+from ..exact.inputs import whole_number
+from . import monomials
+from .expansion import MAX_SYMBOLIC_TERMS, MAX_TERMS, Expansion
+from .fitting import Terms
+from .guessed import marked, marked_terms
+from .monomials import Monomial
+from .rational import Fit
+
+MAX_LISTED = 100_000
+MAX_LISTED_SYMBOLIC = 60
+MAX_RESULT_DIGITS = 30_000_000
+
+
+class GrowthSequence:
+    """A sequence a(0), a(1), ... of counts. Call it for a term.
+
+    >>> from cascadelab.theory import RegularTree
+    >>> f = RegularTree(3).f
+    >>> f(5), f.closed_form, f.leading_term
+    (177, 6*2**t - 2*t - 5, 6*2**t)
+    """
+
+    variable = monomials.t
+
+    def __init__(self, name: str, series: Any) -> None:
+        """`series` is a RationalSeries, a GeneratingFunction with symbols, or Terms."""
+        self.name, self.series = name, series
+        self.evidence: Evidence = series.evidence
+        self.fit: Fit | None = series.fit
+        self.known = len(series.values) if isinstance(series, Terms) else None
+        """The number of terms that are known, if there is no formula."""
+
+    def __reduce__(self) -> Any:
+        return type(self), (self.name, self.series)
+
+    def __repr__(self) -> str:
+        if self.known is not None:
+            return f"{self.name}(t) is known for t < {self.known}  [{self.evidence}]"
+        formula = f"{self.name}(t) = {self.closed_form}"
+        searched = f": the search reached t = {self.fit.reach:,}" if self.fit else ""
+        return f"{formula} for t >= {self.valid_from}  [{self.evidence}{searched}]"
+
+    def __call__(self, t: Scalar) -> Any:
+        """The term at t: an int, or a formula if t or the topology holds a symbol."""
+        index = exact(t, "t")
+        if index.free_symbols:
+            return self._for_every(index)
+        step = whole_number(index, "t")
+        if not self.series.symbols:
+            self._check_size(step, 1)
+            return marked(self.integer_at(step), step, self.fit)
+        if step < (self.valid_from if self.series.is_rational else MAX_LISTED_SYMBOLIC):
+            return self.terms(step + 1)[-1]
+        return self.closed_form.subs(self.variable, step)
+
+    def terms(self, count: Scalar) -> list[Any]:
+        """The first `count` terms, from t = 0."""
+        series = self.series
+        most = MAX_LISTED_SYMBOLIC if series.symbols else MAX_LISTED
+        count = whole_number(count, "the number of terms", most=most)
+        if series.symbols:
+            return [sp.factor(series.field.to_sympy(a)) for a in series.coefficients(count)]
+        self._check_size(count, count)
+        return marked_terms(series.coefficients(count), self.fit)
+
+    @property
+    def generating_function(self) -> Any:
+        """The sum of a(t) x^t, as a sympy expression."""
+        return self._formula.expr
+
+    @property
+    def valid_from(self) -> int:
+        """The closed form holds from this t on."""
+        return self._formula.valid_from
+
+    @property
+    def closed_form(self) -> Any:
+        """A formula in `variable`; a finite sum when the dimension is a symbol."""
+        return self._formula.closed_form
+
+    @cached_property
+    def lead(self) -> Monomial:
+        """The largest monomial. Of several as large, it is the one that does not oscillate."""
+        return self.monomials(1)[0]
+
+    @property
+    def leading_term(self) -> Any:
+        """The term to which a(t) is asymptotic, with its constant."""
+        return sp.Add(*(monomial.expr for monomial in self._formula.dominant))
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.known is None and self.lead.rate == 1 and self.lead.degree == 0
+
+    def expansion(self, terms: Scalar = 3) -> Expansion:
+        """The largest `terms` nonzero terms as t grows."""
+        count = self.expansion_length(terms)
+        found = self.monomials(count + 1)
+        # A sum over complex rates is no simpler than the closed form, so it ends the expansion.
+        count = next(
+            (i for i, m in enumerate(found) if i and m.coefficient.has(monomials.over_roots)), count
+        )
+        error = sum((m.order for m in found[count : count + 1]), sp.S.Zero)
+        return Expansion(tuple(m.expr for m in found[:count]), error, self.variable, self.evidence)
+
+    def expansion_length(self, terms: Scalar) -> int:
+        # The inverse's coefficients lengthen with the degree.
+        degree = 0 if self.series.symbols or self.known is not None else int(self.lead.degree)
+        most = (
+            MAX_SYMBOLIC_TERMS if self.series.symbols else min(MAX_TERMS, 1000 // (degree + 1) + 20)
+        )
+        return whole_number(terms, "the number of terms in an expansion", 1, most)
+
+    def monomials(self, count: int | None = None) -> list[Monomial]:
+        """The nonzero terms of the closed form, largest first; at most `count` of them."""
+        return self._formula.monomials(count)
+
+    def integer_at(self, t: int) -> int:
+        """The term at t of a sequence without symbols, unchecked and fast."""
+        return self.series.integer_at(t)
+
+    def enclose_at(self, t: int | arb) -> arb:
+        """The same as a ball, for a t whose term has too many digits to write out."""
+        return self._formula.enclose_at(t)
+
+    @property
+    def _formula(self) -> Any:
+        if self.known is not None:
+            raise self.series.unknown(f"a formula for {self.name}")
+        return self.series
+
+    def _for_every(self, t: Any) -> Any:
+        early = [(term, sp.Eq(t, s)) for s, term in enumerate(self.terms(self.valid_from))]
+        return sp.Piecewise(*early, (self.closed_form.subs(self.variable, t), True))
+
+    def _check_size(self, t: int, count: int) -> None:
+        if t <= 100 or self.known is not None:
+            return
+        digits = int(self.lead.degree) * math.log10(t + 1)
+        digits += min(t, 10**12) * math.log10(to_float(self.lead.rate))
+        if digits * count > MAX_RESULT_DIGITS:
+            raise InputError(
+                f"these values of {self.name} would pass the limit of {MAX_RESULT_DIGITS:,} "
+                "digits; use the closed form"
+            )

@@ -1,0 +1,1 @@
+"""Krishnamurthy's model of social learning, in exact arithmetic."""

@@ -1,0 +1,1 @@
+"""What a topology is, and its families other than periodic graphs."""

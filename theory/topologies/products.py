@@ -1,0 +1,132 @@
+"""Cartesian products, and strong products with a finite graph. A vertex has one part for each."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Self
+
+from ..errors import InputError, quoted
+from ..series.rational import RationalSeries
+from .base import Topology, Vertex
+from .finite_factors import SmallGraph, as_factor
+from .search import Budget
+
+MAX_FACTORS = 12
+_MOST_CLASSES = 200
+
+
+class _Product(Topology):
+    _sign: str
+    _combine: Any
+    """How the distances in the factors give the distance."""
+
+    def __init__(self, *factors: Any) -> None:
+        if not 2 <= len(factors) <= MAX_FACTORS:
+            raise InputError(f"a product needs from 2 to {MAX_FACTORS} factors")
+        self.factors = tuple(map(as_factor, factors))
+        self.center = tuple(factor.center for factor in self.factors)
+        if all(isinstance(factor, SmallGraph) for factor in self.factors):
+            raise InputError(f"{self} is finite; one factor must be infinite")
+
+    def __str__(self) -> str:
+        return self._sign.join(
+            f"({g})" if isinstance(g, _Product) else str(g) for g in self.factors
+        )
+
+    @property
+    def knows_every_class(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        count = math.prod(len(g.vertex_classes) for g in self.factors)
+        return count <= _MOST_CLASSES and all(g.knows_every_class for g in self.factors)
+
+    @property
+    def detour(self) -> float:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Cross first the factors in which v is nearer to the centre; if strong, all at once."""
+        return max(g.detour for g in self.factors)
+
+    def distance(self, u: Vertex, v: Vertex) -> int:
+        return self.distances_from(u)(v)
+
+    def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
+        parts = [cache(g.distances_from(a)) for g, a in zip(self.factors, v, strict=True)]
+        return lambda u: self._combine(ask(a) for ask, a in zip(parts, u, strict=True))
+
+    def within(self, budget: Budget) -> Self:
+        graph = super().within(budget)
+        graph.factors = tuple(factor.within(budget) for factor in self.factors)
+        return graph
+
+    def vertex(self, value: Any) -> Vertex:
+        if not isinstance(value, Sequence) or len(value) != len(self.factors):
+            raise InputError(
+                f"a vertex of {self} is one vertex of each factor, not {quoted(value)}"
+            )
+        return tuple(g.vertex(part) for g, part in zip(self.factors, value, strict=True))
+
+    def class_of(self, v: Vertex) -> Vertex:
+        return tuple(g.class_of(part) for g, part in zip(self.factors, v, strict=True))
+
+    def _representatives(self) -> list[Vertex]:
+        classes = itertools.product(*(g.vertex_classes for g in self.factors))
+        return list(map(self.class_of, itertools.islice(classes, _MOST_CLASSES)))
+
+    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+        return tuple(
+            (g.class_of(a),) if a == b else (g.class_of(a), g._edge_class(a, b))
+            for g, a, b in zip(self.factors, v, u, strict=True)
+        )
+
+
+class Cartesian(_Product):
+    """A step moves in one factor, so distances add and the series of spheres multiply.
+
+    >>> from cascadelab.theory import Lattice, RegularTree
+    >>> Cartesian(RegularTree(3), Lattice(1)).ball.leading_term
+    9*2**t
+    """
+
+    _sign, _combine = " x ", staticmethod(sum)
+
+    def neighbors(self, v: Vertex) -> list[Vertex]:
+        return [
+            (*v[:i], w, *v[i + 1 :]) for i, g in enumerate(self.factors) for w in g.neighbors(v[i])
+        ]
+
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+        parts = [dict.fromkeys(part) for part in zip(*roots, strict=True)]
+        if math.prod(map(len, parts)) > len(roots):  # The roots are not a product themselves.
+            return super()._spheres(roots)
+        return math.prod(g.spheres_around(*p) for g, p in zip(self.factors, parts, strict=True))
+
+
+class Strong(_Product):
+    """A step moves in either factor or in both, so a ball is a product of balls."""
+
+    _sign, _combine = " strong ", staticmethod(max)
+
+    def __init__(self, graph: Any, finite: Any) -> None:
+        super().__init__(graph, finite)
+        if not any(isinstance(factor, SmallGraph) for factor in self.factors):
+            raise InputError(f"one factor of the strong product {self} must be finite")
+
+    def neighbors(self, v: Vertex) -> list[Vertex]:
+        moves = ([a, *g.neighbors(a)] for g, a in zip(self.factors, v, strict=True))
+        return list(itertools.product(*moves))[1:]
+
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+        i = isinstance(self.factors[0], SmallGraph)
+        graph, finite = self.factors[i], self.factors[not i]
+        assert isinstance(finite, SmallGraph)
+        # Above a vertex h of the finite graph lies a ball around the roots that have reached h.
+        # That is all of them after a while, so only the first few terms need correcting.
+        settled = graph.spheres_around(*(root[i] for root in roots)).partial_sums()
+        balls = len(finite.vertices) * settled
+        for h in finite.vertices:
+            arrivals = [(finite.distance(root[not i], h), root[i]) for root in roots]
+            corrections = []
+            for s in range(max(d for d, _ in arrivals)):
+                arrived = [g for d, g in arrivals if d <= s]
+                size = sum(graph.spheres_around(*arrived).coefficients(s + 1)) if arrived else 0
+                corrections.append(size - settled.integer_at(s))
+            balls += RationalSeries(corrections)
+        return balls * RationalSeries([1, -1])
