@@ -47,12 +47,30 @@ Column = NDArray[Any]
 
 def read_table(path: Path, megabytes: int, find: Finder) -> Text:
     """A table's text. `find` picks among the sheets of a workbook."""
-    data = read_bytes(path, megabytes)
-    if is_workbook(data):
-        from .workbooks import worksheet
+    return table_text(path, read_bytes(path, megabytes), find)
 
-        return worksheet(path, data, find)
-    return decoded(data, path)
+
+def table_text(path: Path, data: bytes, find: Finder) -> Text:
+    """The text of a file that has been read and unpacked.
+
+    A workbook gives its only sheet that has cells, or else the only one in which `find` sees
+    its header.
+    """
+    if not is_workbook(data):
+        return decoded(data, path)
+    from .workbooks import filled_sheets
+
+    sheets = filled_sheets(path, data)
+    if len(sheets) <= 1:
+        return Text("".join(sheets.values()))
+    headed = [name for name, text in sheets.items() if Sheet(path, text).with_header(find)]
+    if len(headed) != 1:
+        names = ", ".join(map(quoted, list(sheets)[:10]))
+        raise InputError(
+            f"{quoted(path)} has the sheets {names}, and their headers do not show which one is "
+            "meant; save that sheet alone"
+        )
+    return Text(sheets[headed[0]], (f"The sheet {quoted(headed[0])} of the workbook was read.",))
 
 
 class Sheet:

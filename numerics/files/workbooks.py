@@ -1,4 +1,4 @@
-"""One sheet of an Excel or OpenDocument workbook, as the CSV text that it would be saved as."""
+"""The sheets of an Excel or OpenDocument workbook, as the CSV text that each would be saved as."""
 
 import csv
 import io
@@ -8,28 +8,16 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from ...theory.errors import InputError, quoted
-from .tables import Finder, Sheet
-from .unpacking import Text
 
 
-def worksheet(path: Path, data: bytes, find: Finder) -> Text:
-    """The only sheet that has cells, or else the only one in which `find` sees its header."""
+def filled_sheets(path: Path, data: bytes) -> dict[str, str]:
+    """The text of each sheet that has cells, by the sheet's name."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         texts = {name: _as_csv(book, name) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"cannot read {quoted(path)} as a workbook: {quoted(error)}") from None
-    filled = {name: text for name, text in texts.items() if text.strip(',"\n ')}
-    if len(filled) <= 1:
-        return Text("".join(filled.values()))
-    headed = [name for name, text in filled.items() if Sheet(path, text).with_header(find)]
-    if len(headed) != 1:
-        names = ", ".join(map(quoted, list(filled)[:10]))
-        raise InputError(
-            f"{quoted(path)} has the sheets {names}, and their headers do not show which one is "
-            "meant; save that sheet alone"
-        )
-    return Text(filled[headed[0]], (f"The sheet {quoted(headed[0])} of the workbook was read.",))
+    return {name: text for name, text in texts.items() if text.strip(',"\n ')}
 
 
 def _as_csv(book: CalamineWorkbook, name: str) -> str:

@@ -77,10 +77,10 @@ def read_network(path: Path, options: TableOptions) -> FiniteGraph:
         options.refuse(path)
         return read_xml(path, data, name)
     if is_workbook(data):
-        from ..files.workbooks import worksheet
+        from ..files.tables import table_text
         from .edge_header import end_columns
 
-        text = worksheet(path, data, end_columns)
+        text = table_text(path, data, end_columns)
     else:
         text = decoded(data, path)
     del data
