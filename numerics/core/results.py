@@ -12,15 +12,19 @@ import re
 import sys
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .estimates import share_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 WIDTH = 100
+_LARGEST_EXACT_FLOAT = 2**53
 _LATEX_ESCAPES = {
     **{"<=": r"$\le$", ">=": r"$\ge$", "!=": r"$\ne$", "+-": r"$\pm$", "->": r"$\to$"},
     **{"~": r"$\sim$", "\\": r"\textbackslash{}", "^": r"\textasciicircum{}"},
@@ -67,7 +71,11 @@ class Table:
 
 
 class Result(ABC):
-    """What a command returns."""
+    """What a command returns. Every key of its JSON is also an attribute.
+
+    A subclass writes ``tables`` and ``_data``. A key that is not a field or a property of the
+    subclass is looked up in ``_data``.
+    """
 
     @abstractmethod
     def tables(self) -> list[Table]:
@@ -76,6 +84,20 @@ class Result(ABC):
     @abstractmethod
     def _data(self) -> dict[str, Any]:
         """The result for programs. What JSON has no type for is written as a string."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name):
+            # These are never JSON keys. Pickle asks for private names before any field is set,
+            # and a property that failed should report its own error.
+            return object.__getattribute__(self, name)
+        data = self._data()
+        if name not in data:
+            message = f"{type(self).__name__} has no attribute {name!r}; its JSON keys are "
+            raise AttributeError(message + ", ".join(data), name=name, obj=self)
+        return data[name]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._data()})
 
     def to_json(self) -> str:
         with any_digits():
@@ -92,6 +114,33 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         with any_digits():
             return "".join(table.html() for table in self.tables())
+
+
+class TabularResult(Result):
+    """A result whose main content is one table, which ``to_frame`` gives to pandas."""
+
+    @abstractmethod
+    def _frame_data(self) -> Mapping[str, Sequence[object]] | Sequence[Mapping[str, object]]:
+        """The table, either as columns by name or as one mapping for each row."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the result's main table as a pandas DataFrame."""
+        import pandas as pd
+
+        data = self._frame_data()
+        if not isinstance(data, Mapping):
+            names = dict.fromkeys(name for row in data for name in row)
+            data = {name: [row.get(name) for row in data] for name in names}
+        columns = {
+            name: pd.Series(list(cells), dtype=object if _has_long_integer(cells) else None)
+            for name, cells in data.items()
+        }
+        return pd.DataFrame(columns)
+
+
+def _has_long_integer(cells: Sequence[object]) -> bool:
+    """Whether a column holds an integer that pandas might round to a float or let overflow."""
+    return any(isinstance(cell, int) and abs(cell) > _LARGEST_EXACT_FLOAT for cell in cells)
 
 
 def short(n: int) -> str:
