@@ -1,7 +1,7 @@
 """An audit as one HTML page. The mathematics is MathML, which browsers typeset by themselves."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.metadata import version
@@ -11,7 +11,6 @@ from latex2mathml.converter import convert
 from ...numerics.core.results import Table
 from ..verdict import Verdict
 from .finding import KINDS, PAPERS, Finding, by_consequence, by_source, title
-from .run import Audit
 from .tables import defect_counts, verdict_counts, what_stands
 
 _MEANINGS = {
@@ -44,19 +43,19 @@ th, td { border-bottom: 1px solid #ddd; padding: .15rem 1rem .15rem 0 }
 """
 
 
-def page(audit: Audit) -> str:
-    heading = f"A check of {escape('; '.join(audit.counts()))}"
-    of_papers = any(claim.paper in PAPERS for claim in audit.claims)
-    findings = by_consequence(audit.claims)
+def page(checked: Sequence[Finding]) -> str:
+    heading = f"A check of {escape('; '.join(map(title, by_source(checked))))}"
+    of_papers = any(claim.paper in PAPERS for claim in checked)
+    findings = by_consequence(checked)
     body = [f"<h1>{heading}</h1>"]
     if of_papers:
-        body += ["<h2>What stands</h2>", *_paragraphs(what_stands(audit.claims))]
-    body += [_wide(verdict_counts(audit.claims)), _legend(audit, of_papers)]
+        body += ["<h2>What stands</h2>", *_paragraphs(what_stands(checked))]
+    body += [_wide(verdict_counts(checked)), _legend(checked, of_papers)]
     if of_papers and findings:
-        body += _contents(audit, findings)
+        body += _contents(checked, findings)
     for group, claims in findings.items():
         body += [f"<h2>{escape(group)}</h2>", *map(_article, claims)]
-    for source, claims in by_source(audit.claims).items():
+    for source, claims in by_source(checked).items():
         if rest := [claim for claim in claims if not claim.is_faulty]:
             body += [f"<h2>{escape(title(source))}: the other statements</h2>"]
             body += map(_article, rest)
@@ -68,15 +67,15 @@ def page(audit: Audit) -> str:
     )
 
 
-def _legend(audit: Audit, of_papers: bool) -> str:
+def _legend(checked: Sequence[Finding], of_papers: bool) -> str:
     """The words of the first table. In a paper's audit, `refuted` belongs to the second."""
-    used = {claim.outcome for claim in audit.claims if not (of_papers and claim.is_faulty)}
+    used = {claim.outcome for claim in checked if not (of_papers and claim.is_faulty)}
     return _terms((_tag(word), meaning) for word, meaning in _MEANINGS.items() if word in used)
 
 
-def _contents(audit: Audit, findings: dict[str, list[Finding]]) -> Iterator[str]:
+def _contents(checked: Sequence[Finding], findings: dict[str, list[Finding]]) -> Iterator[str]:
     yield "<h2>Findings, in order of consequence</h2>"
-    yield _wide(replace(defect_counts(audit.claims), title="", notes=()))
+    yield _wide(replace(defect_counts(checked), title="", notes=()))
     yield _terms((_tag(word), escape(meaning)) for word, meaning in KINDS.items())
     for group, claims in findings.items():
         yield f"<h3>{escape(group)}</h3><ul>{''.join(map(_link, claims))}</ul>"

@@ -56,9 +56,9 @@ class Audit(Result):
         force
             Replace the file whatever it holds.
         """
-        from .page import page
+        from .page import page  # Only a page needs the MathML converter.
 
-        return Output("check", path, force=force).write(page(self))
+        return Output("check", path, force=force).write(page(self.claims))
 
     def _data(self) -> dict[str, Any]:
         return {"claims": self.claims, "as_recorded": bool(self), "counts": self.counts()}

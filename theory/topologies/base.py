@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import sympy as sp
 
@@ -31,9 +31,10 @@ from ..series.inverse import Inverse, Radius
 from ..series.monomials import Monomial
 from ..series.sequence import GrowthSequence
 from . import search
-from .search import Budget
+from .search import Budget, Vertex
 
-Vertex = Any
+if TYPE_CHECKING:
+    from .overlaps import Minorant
 
 MAX_LISTED_VERTICES = 2_000_000
 MAX_SEARCHED_TERMS = 10_000
@@ -229,10 +230,11 @@ class Topology(ABC):
         return self._minorant.last
 
     @cached_property
-    def _minorant(self) -> Any:
-        from .overlaps import Minorant
+    def _minorant(self) -> Minorant:
+        from .overlaps import Minorant  # It loads NumPy, which the formulas do not need.
 
-        return Minorant(self)
+        assert self.knows_every_class
+        return Minorant(self.neighbors, self.vertex_classes, self.f.integer_at)
 
     @cached_property
     def F(self) -> Inverse:

@@ -137,7 +137,7 @@ def center_has_twin(graph: Topology) -> bool:
 
 
 def _near(graph: Topology, v: Vertex) -> Differences:
-    return differences(graph, v, _SEARCHED, _COMPARED)
+    return differences(graph.neighbors, v, _SEARCHED, _COMPARED)
 
 
 def _twin(graph: Topology, table: Differences) -> tuple[Vertex, int] | None:

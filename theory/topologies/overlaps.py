@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .search import shells
+from .search import Vertex, shells
 
-if TYPE_CHECKING:
-    from .base import Topology
-
-_FARTHEST = 120
-_SEARCHED, _COMPARED = 40_000, 3000
+_MAX_RADIUS = 120
+_SEARCHED = 40_000
+_LARGEST_COMPARED_BALL = 3000
 
 
 class Differences(NamedTuple):
-    vertices: list[Any]
-    """Breadth first from v."""
+    """How the balls around v differ from those around each vertex u nearby."""
+
+    vertices: list[Vertex]
+    """The vertices u, in breadth-first order from v."""
     distances: NDArray[np.int64]
     balls: list[int]
     """|N_v(s)|."""
@@ -27,21 +28,25 @@ class Differences(NamedTuple):
     """sizes[u, s] is |N_v(s) - N_u(s)|, or -1 where the search was too short to tell."""
 
 
-def differences(graph: Topology, v: Any, searched: int, compared: int) -> Differences:
-    """Search about `searched` vertices, and compare balls of up to `compared`."""
-    lists: dict[Any, list[Any]] = {}
+def differences(
+    neighbors_of: Callable[[Vertex], list[Vertex]], v: Vertex, searched: int, compared: int
+) -> Differences:
+    """Search about `searched` vertices around v, and compare balls of up to `compared` vertices."""
+    lists: dict[Vertex, list[Vertex]] = {}
 
-    def neighbors(w: Any) -> list[Any]:
-        return lists[w] if w in lists else lists.setdefault(w, graph.neighbors(w))
+    def neighbors(w: Vertex) -> list[Vertex]:
+        if w not in lists:
+            lists[w] = neighbors_of(w)
+        return lists[w]
 
-    spheres = [s for s in islice(shells(neighbors, {v: 0}, searched), _FARTHEST + 1) if s]
+    spheres = [s for s in islice(shells(neighbors, {v: 0}, searched), _MAX_RADIUS + 1) if s]
     vertices, radius = [w for sphere in spheres for w in sphere], len(spheres) - 1
     numbers, size = {w: i for i, w in enumerate(vertices)}, len(vertices)
     rows = [[numbers[u] for u in neighbors(w) if u in numbers] for w in vertices]
     degree = max(map(len, rows))
     steps = np.array([row + [i] * (degree - len(row)) for i, row in enumerate(rows)])
     distances = np.repeat(np.arange(radius + 1), list(map(len, spheres)))
-    balls = [ball for ball in accumulate(map(len, spheres)) if ball <= compared][: _FARTHEST // 2]
+    balls = [ball for ball in accumulate(map(len, spheres)) if ball <= compared][: _MAX_RADIUS // 2]
 
     # Bit w of a vertex's row says that w is within s of it.
     reached, targets = np.zeros((size, balls[-1] // 64 + 1), np.uint64), np.arange(balls[-1])
@@ -58,15 +63,20 @@ def differences(graph: Topology, v: Any, searched: int, compared: int) -> Differ
 
 
 class Minorant:
-    """For a graph whose classes are all known, and whose balls have the same sizes everywhere."""
+    """A lower bound on f_vu(t), for a graph whose balls have the same sizes at every vertex.
 
-    def __init__(self, graph: Topology) -> None:
-        assert graph.knows_every_class
-        self._f, share = graph.f.integer_at, len(graph.vertex_classes)
-        found = [
-            differences(graph, v, _SEARCHED // min(share, 8), _COMPARED)
-            for v in graph.vertex_classes
-        ]
+    `classes` must hold one vertex of every class, and `f` gives f(t).
+    """
+
+    def __init__(
+        self,
+        neighbors: Callable[[Vertex], list[Vertex]],
+        classes: Sequence[Vertex],
+        f: Callable[[int], int],
+    ) -> None:
+        self._f = f
+        searched = _SEARCHED // min(len(classes), 8)
+        found = [differences(neighbors, v, searched, _LARGEST_COMPARED_BALL) for v in classes]
         self.last = min(table.sizes.shape[1] for table in found) - 1
         self._farthest = min(int(table.distances[-1]) for table in found)
         self._least = np.full((self._farthest + 1, self.last + 1), 2**62)
@@ -76,6 +86,7 @@ class Minorant:
             np.minimum.at(self._least, distances[near], sums)
 
     def at(self, distance: int, t: int) -> int:
+        """The bound at time t, for all pairs that are at least this distance apart."""
         best = self._apart(max(distance, self._farthest + 1), t)
         for d in range(distance, self._farthest + 1):
             if (apart := self._apart(d, t)) >= best:
@@ -84,7 +95,16 @@ class Minorant:
         return best
 
     def _apart(self, d: int, t: int) -> int:
-        """N_u(s) misses N_v(d - 1 - s). So sum the balls of radius min(s, d - 1 - s)."""
+        """A bound for vertices at distance d that needs no search.
+
+        N_u(s) is disjoint from N_v(d - 1 - s), so N_v(s) - N_u(s) holds the ball around v of
+        radius min(s, d - 1 - s). These radii rise until the middle time, and then fall.
+        """
+
+        def f(radius: int) -> int:
+            return self._f(radius) if radius >= 0 else 0
+
         middle, last = min(t, (d - 1) // 2), min(t, d - 1)
-        ends = [(middle, 1), (d - 2 - middle, 1), (d - 2 - last, -1)][: 3 if last > middle else 1]
-        return sum(sign * self._f(end) for end, sign in ends if end >= 0)
+        rising = f(middle)
+        falling = f(d - 2 - middle) - f(d - 2 - last) if last > middle else 0
+        return rising + falling

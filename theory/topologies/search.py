@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,9 @@ from ..errors import InputError, Undecided, quoted
 from ..exact.decimals import Scalar
 from ..exact.inputs import whole_number
 
-Neighbors = Callable[[Any], Any]
+Vertex = Any
+"""Any hashable value. Each kind of graph has its own form of vertex."""
+Neighbors = Callable[[Vertex], Sequence[Vertex]]
 
 _CLOCK_EVERY = 1024
 ALWAYS_ALLOWED = 20_000

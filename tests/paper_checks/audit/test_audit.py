@@ -161,7 +161,7 @@ def test_a_misprint_shows_its_witness_and_is_never_headed_refuted():
     (claim,) = json.loads(audit.to_json())["claims"]
     assert (claim["outcome"], claim["verdict"]) == ("misprint", "undecided")
     assert claim["as_printed"] == "refuted" and claim["witness"]["depth 12"] == 12286
-    for text in (str(audit), audit.to_latex(), page(audit).partition("<article")[2]):
+    for text in (str(audit), audit.to_latex(), page(audit.claims).partition("<article")[2]):
         assert "12286" in text and "misprint" in text and "refuted" not in text
 
 
@@ -169,7 +169,7 @@ def test_a_written_argument_is_named_in_every_form():
     one = check("sp", only="sp-conjecture-3.7-minimax-twins")
     two = Audit((*one.claims, *check("sp", only="sp-remark-2.1").claims))
     (name,) = json.loads(one.to_json())["claims"][0]["rests_on"]
-    for text in (str(one), str(two), two.to_latex(), page(two)):
+    for text in (str(one), str(two), two.to_latex(), page(two.claims)):
         assert name in " ".join(text.split())
 
 
