@@ -45,16 +45,17 @@ from .options import (
     Seed,
     Topology,
     Workers,
-    chosen,
     emit,
     option,
     printer,
+    read_graph,
 )
+from .own_objects import Command, loads_own_objects
 from .tables import reads_network
 
 
 class _Commands(TyperGroup):
-    """typer would answer these two errors with exit code 1, which means a refuted claim."""
+    """Catches two errors for which typer exits with 1, since that code means a refuted claim."""
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -76,7 +77,32 @@ app = typer.Typer(
 )
 
 
-@app.command()
+def command(function: Command, *, may_start_with_minus: bool = False) -> Command:
+    """Register a command. Its topology, channel and estimator may then be FILE.py:NAME."""
+    settings = {"ignore_unknown_options": may_start_with_minus}
+    app.command(context_settings=settings)(loads_own_objects(function))
+    return function
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        emit(f"cascadelab {version('cascadelab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options_before_any_command(
+    version: Annotated[
+        bool,
+        Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+@command
 @reads_network("topology")
 def analyze(
     topology: Topology,
@@ -84,7 +110,10 @@ def analyze(
     n: Candidates = None,
     out: Annotated[Path, option("DIR", "The folder for the plot.")] = Path(),
     force: Force = False,
-    trials: Annotated[str | None, option("M", "Trials at each size.  [default: by cost]")] = None,
+    trials: Annotated[
+        str | None,
+        option("M", "The number of trials at each size.", default="as many as are quick"),
+    ] = None,
     seed: Seed = "0",
     workers: Workers = None,
     net: Net = None,
@@ -94,22 +123,23 @@ def analyze(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """One page of theory beside simulation, and a plot."""
+    """Show theory beside simulation on one page, and draw a plot."""
     show = printer(as_json, latex)
-    graph = chosen(topology, net, vertex, megabytes, seconds)
+    graph = read_graph(topology, net, vertex, megabytes, seconds)
     if isinstance(graph, theory.Topology):
         name = _file_name(str(graph), channel, n or "")
     else:
         from ..numerics.core.runner import read_seed
+        from ..numerics.networks.random_graphs import Ensemble
 
-        if isinstance(graph, numerics.ErdosRenyi):
+        if isinstance(graph, Ensemble):
             graph = graph.one(read_seed(seed))
         name = _file_name(graph.name, channel, n or str(len(graph.component)))
-    # The page is worth having even in a folder that cannot be written.
+    # The folder is not checked yet, since the page is worth having even without its plot.
     output = Output("analyze", out / name, force=force, inputs=[topology], check_folder=False)
     result = numerics.analyze(graph, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
-    if not as_json:  # First, so that a folder that cannot be written does not cost the page.
+    if not as_json:  # The page comes first, in case the plot cannot be written.
         show(result)
     finite = not isinstance(result.topology, theory.Topology)
     if finite or result.bounds or result.sweep:
@@ -123,20 +153,28 @@ def analyze(
         emit(f'{result.to_json()[:-1]}, "files": {json.dumps(files)}}}')
 
 
-@app.command()
+@command
 @reads_network("topology")
 def growth(
     topology: Topology,
     terms: Annotated[str, option("N", "List this many terms, from t = 0.")] = "8",
-    inverse: Annotated[str | None, option("Z", "Give F(Z) and F1(Z).")] = None,
+    inverse: Annotated[
+        str | None, option("Z", "Also give F(Z) and F1(Z), the times at which f and f1 reach Z.")
+    ] = None,
     n: Annotated[
-        str | None, option("N", "Give r_n, sums over V_n and Conjecture 3.7.", "--n")
+        str | None,
+        option("N", "For N candidates, also give r_n, sums over V_n and Conjecture 3.7.", "--n"),
     ] = None,
     separation: Annotated[
-        str | None, option("D", "Add f_vu, at a tree distance like 4, or to a vertex like 2,1.")
+        str | None,
+        option(
+            "D", "Also give f_vu. D is a distance such as 4 on a tree, or a vertex u such as 2,1."
+        ),
     ] = None,
-    order: Annotated[str | None, option("N", "Add expansions with this many terms.")] = None,
-    sums: Annotated[bool, Option("--sums", help="Add the distance sums over a ball.")] = False,
+    order: Annotated[str | None, option("N", "Also give expansions with this many terms.")] = None,
+    sums: Annotated[
+        bool, Option("--sums", help="Also give the sums of distances over a ball.")
+    ] = False,
     net: Net = None,
     vertex: Center = None,
     megabytes: Megabytes = MEGABYTES,
@@ -144,22 +182,28 @@ def growth(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Spheres, balls, f, f1 and their inverses, with formulas."""
+    """Count spheres, balls, f and f1, with formulas and inverses."""
     show = printer(as_json, latex)
-    graph = chosen(topology, net, vertex, megabytes, seconds)
+    graph = read_graph(topology, net, vertex, megabytes, seconds)
     result = numerics.growth(
         graph, terms, inverse=inverse, n=n, separation=separation, order=order, sums=sums
     )
     show(result)
 
 
-@app.command()
+@command
 def prove(
     topology: Annotated[
-        str, Argument(metavar="TOPOLOGY", help="net:NAME, or an .arc, .cgd or .pgr file.")
+        str,
+        Argument(
+            metavar="TOPOLOGY",
+            help="A periodic graph: net:NAME, an .arc, .cgd or .pgr file, or FILE.py:NAME.",
+        ),
     ],
     out: Annotated[Path, option("FILE", "Where to save the certificate, as JSON.")],
-    beside: Annotated[str | None, option("U", "A second root, for f_vu.")] = None,
+    beside: Annotated[
+        str | None, option("U", "A second vertex u, so that the certificate also proves f_vu.")
+    ] = None,
     force: Force = False,
     net: Net = None,
     vertex: Center = None,
@@ -170,14 +214,16 @@ def prove(
 ) -> None:
     """Save the certificate that proves a periodic graph's growth."""
     show = printer(as_json, latex)
-    graph = chosen(topology, net, vertex, megabytes, seconds)
+    graph = read_graph(topology, net, vertex, megabytes, seconds)
     show(numerics.prove(graph, out, beside=beside, force=force))
 
 
-@app.command()
+@command
 def recheck(
     file: Annotated[Path, Argument(metavar="FILE", help="A certificate from `prove`.")],
-    on: Annotated[str | None, option("TOPOLOGY", "Confirm that it is for this graph.")] = None,
+    on: Annotated[
+        str | None, option("TOPOLOGY", "Also confirm that the certificate is for this graph.")
+    ] = None,
     net: Net = None,
     as_json: Json = False,
     latex: Latex = False,
@@ -187,23 +233,30 @@ def recheck(
     show(numerics.recheck(file, None if on is None else numerics.as_topology(on, net=net)))
 
 
-@app.command()
+@command
 @reads_network("on")
 def channel(
     channel: Annotated[str, Argument(metavar="CHANNEL", help=CHANNEL)],
     digits: Digits = "15",
-    rate: Annotated[str | None, option("X", "Give the rate function I(X).")] = None,
-    renyi: Annotated[str | None, option("ORDER", "Give both Renyi divergences.")] = None,
-    signals: Annotated[
-        str | None, option("M", "Give Z_vu's exact tail and its bound at f_vu(t) = M.")
+    rate: Annotated[str | None, option("X", "Also give the rate function I(X).")] = None,
+    renyi: Annotated[
+        str | None, option("ORDER", "Also give both Renyi divergences of this order.")
     ] = None,
-    on: Annotated[str | None, option("TOPOLOGY", "The topology for a_1 and t_n.")] = None,
-    n: Annotated[str | None, option("N", "Give t_n; needs --on.", "--n")] = None,
-    alpha: Annotated[str, option("A", "The error level in t_n.")] = "0.1",
+    signals: Annotated[
+        str | None,
+        option("M", "Also give the exact tail of Z_vu, and its bound, after f_vu(t) = M signals."),
+    ] = None,
+    on: Annotated[
+        str | None, option("TOPOLOGY", "The topology, on which the constants a_1 and t_n depend.")
+    ] = None,
+    n: Annotated[
+        str | None, option("N", "Also give the time t_n for N candidates. It needs --on.", "--n")
+    ] = None,
+    alpha: Annotated[str, option("A", "The mean error that t_n allows.")] = "0.1",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """A noise model's divergences and proof constants."""
+    """Give a channel's divergences and the constants in the proofs."""
     show = printer(as_json, latex)
     result = numerics.constants(
         channel, digits, rate=rate, renyi=renyi, signals=signals, topology=on, n=n, alpha=alpha
@@ -211,13 +264,17 @@ def channel(
     show(result)
 
 
-@app.command()
+@command
 @reads_network("topology")
 def bounds(
     topology: Topology,
     channel: Channel,
-    n: Annotated[str | None, option("N", "Candidate sources, such as 1e1000.", "--n")] = None,
-    log_n: Annotated[str | None, option("X", "Or their natural logarithm, up to 1e9.")] = None,
+    n: Annotated[
+        str | None, option("N", "The number of candidate sources, such as 1e1000.", "--n")
+    ] = None,
+    log_n: Annotated[
+        str | None, option("X", "In place of --n, its natural logarithm, up to 1e9.")
+    ] = None,
     alpha: Annotated[str, option("A", "The mean error that the minimax value allows.")] = "0.1",
     net: Net = None,
     vertex: Center = None,
@@ -226,45 +283,50 @@ def bounds(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Certified brackets on the optimal cost, at any n."""
+    """Give certified lower and upper bounds on the optimal cost."""
     show = printer(as_json, latex)
-    graph = chosen(topology, net, vertex, megabytes, seconds)
+    graph = read_graph(topology, net, vertex, megabytes, seconds)
     show(numerics.bounds(graph, channel, n, log_n=log_n, alpha=alpha))
 
 
-@app.command()
+@command
 def rumor(
     degree: Annotated[str, option("K", "The tree's degree: 3 or more, or inf.")],
-    n: Annotated[str | None, option("N", "Infected vertices.  [default: the limit]", "--n")] = None,
+    n: Annotated[
+        str | None,
+        option("N", "The number of infected vertices.", "--n", default="the limit as n grows"),
+    ] = None,
     max_distance: Annotated[str, option("D", "The last distance to list.")] = "10",
     digits: Digits = "15",
-    exact: Annotated[bool, Option("--exact", help="Fractions, or polynomials in log 2.")] = False,
+    exact: Annotated[
+        bool, Option("--exact", help="Give exact values, as fractions or as polynomials in log 2.")
+    ] = False,
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """The distance from the source to the rumor centre."""
+    """Give the law of the distance from the source to the rumor centre."""
     show = printer(as_json, latex)
     show(numerics.distance_law(degree, n, max_distance, digits, exact=exact))
 
 
-for command in (simulations.simulate, simulations.snapshot, simulations.sweep):
-    app.command()(command)
-app.command()(networks.info)
-app.command()(networks.locate)
-# A claim may start with a minus sign.
-app.command(context_settings={"ignore_unknown_options": True})(claims.verify)
-app.command()(claims.check)
-app.command()(social.social)
-app.command()(figure)
+command(simulations.simulate)
+command(simulations.snapshot)
+command(simulations.sweep)
+command(networks.info)
+command(networks.locate)
+command(claims.verify, may_start_with_minus=True)
+command(claims.check)
+command(social.social)
+command(figure)
 
 
 def _file_name(graph: str, channel: str, n: str) -> str:
     """A name that shows the inputs. Where it cannot show them all, a checksum tells them apart."""
-    whole = f"{graph}_{numerics.as_channel(channel)}_n{n.strip()}".replace(":", "_").replace(
-        ",", "_"
-    )
+    whole = re.sub("[:,]", "_", f"{graph}_{numerics.as_channel(channel)}_n{n.strip()}")
     safe = re.sub(r"[^A-Za-z0-9._-]", "", whole)[:100]
-    return f"analyze_{safe}{'' if safe == whole else f'_{zlib.crc32(whole.encode()):08x}'}.png"
+    if safe != whole:
+        safe += f"_{zlib.crc32(whole.encode()):08x}"
+    return f"analyze_{safe}.png"
 
 
 def _exit(code: int, message: str) -> NoReturn:
@@ -284,12 +346,12 @@ def _exit_on_fault(error: BaseException) -> NoReturn:
 
 
 def main() -> None:
-    # Sweeping the libraries' objects, as they load and again at the exit, costs a quarter of a run.
+    # Collecting garbage as the libraries load, and again at the exit, took a quarter of a run.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
     if sys.stderr is None:  # It is closed, and `print` would send the notices to stdout.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a label's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a letter of some label.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()

@@ -1,17 +1,17 @@
 """The commands that run trials. An option that is left out takes the Python API's default."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from .. import numerics
 from ..numerics.files.output import Output
+from ..numerics.inputs.spellings import GraphLike
 from .options import (
     CHANNEL,
-    TOPOLOGY,
     Candidates,
+    Center,
     Channel,
     Force,
     Json,
@@ -19,6 +19,7 @@ from .options import (
     Net,
     Seed,
     Text,
+    Topology,
     Workers,
     given,
     option,
@@ -26,37 +27,109 @@ from .options import (
 )
 from .tables import reads_network
 
-_GRAPH = f"{TOPOLOGY} Also er:2000,5 (vertices, mean degree)."
-Graph = Annotated[str, Argument(metavar="TOPOLOGY", help=_GRAPH)]
-Estimator = Annotated[
-    Text, option("RULE", "bayes, msprt, msprt-levels or threshold.", default="bayes")
+_STOPPING_RULES = (
+    "bayes, msprt, msprt-levels, threshold, or FILE.py:NAME for your own function of a batch of "
+    "posteriors."
+)
+_SNAPSHOT_ESTIMATORS = (
+    "rumor, jordan, or FILE.py:NAME for your own function from the infected networkx graph to a "
+    "vertex."
+)
+StoppingRule = Annotated[
+    Text, option("RULE", f"The stopping rule: {_STOPPING_RULES}", default="bayes")
 ]
-Alpha = Annotated[Text, option("A", "The mean error that the thresholds allow.", default="0.1")]
-Source = Annotated[Text, option("uniform|center", "Where the cascade starts.", default="uniform")]
-Vertex = Annotated[Text, option("V", "The centre, by its label.")]
-TimeCost = Annotated[Text, option("H", "The time cost h(T), such as T^2.", default="T")]
-Trace = Annotated[Text, option("T", "Give the posterior error at each time up to T.")]
-MaxTime = Annotated[Text, option("T", "Count later trials as unfinished.", default="100000")]
-Tau = Annotated[Text, option("X", "The threshold against near rivals.", default="from alpha")]
-Gamma = Annotated[Text, option("X", "For threshold: the least X_v.", default="from alpha")]
-Radius = Annotated[Text, option("K", "For msprt-levels: how far is near.", "--K", default="from n")]
-Horizon = Annotated[Text, option("H", "For threshold: the last time.", default="from alpha")]
-Method = Annotated[Text, option("urns|spread", "The route.", default="urns on a regular tree")]
-Trials = Annotated[Text, option("M", "Independent trials; with --se, the most.", default="1000")]
-Precision = Annotated[Text, option("X", "Stop once the first mean has this standard error.")]
-Scheduler = Annotated[Text, option("ADDRESS", "Run on this Dask cluster.")]
+SnapshotEstimator = Annotated[
+    Text, option("NAME", f"How the source is estimated: {_SNAPSHOT_ESTIMATORS}", default="rumor")
+]
+EitherEstimator = Annotated[
+    Text,
+    option(
+        "NAME",
+        f"With a channel: {_STOPPING_RULES} Without one: {_SNAPSHOT_ESTIMATORS}",
+        default="bayes or rumor",
+    ),
+]
+Alpha = Annotated[
+    Text, option("A", "The largest mean error that the rule's thresholds allow.", default="0.1")
+]
+Source = Annotated[
+    Text,
+    option(
+        "uniform|center",
+        "Whether the cascade starts at a random candidate or at the centre.",
+        default="uniform",
+    ),
+]
+TimeCost = Annotated[
+    Text, option("H", "The cost h(T) of stopping at time T, such as T^2.", default="T")
+]
+Trace = Annotated[Text, option("T", "Also report the posterior error at each time up to T.")]
+MaxTime = Annotated[
+    Text,
+    option(
+        "T",
+        "A trial that has not stopped by this time counts as unfinished.",
+        default="100000, or at most 300 on an infinite graph other than a tree or a lattice",
+    ),
+]
+Tau = Annotated[
+    Text,
+    option(
+        "X",
+        "The likelihood ratio by which the answer must beat its near rivals.",
+        default="set from alpha",
+    ),
+]
+Gamma = Annotated[
+    Text,
+    option(
+        "X",
+        "For the threshold rule: the likelihood ratio X_v that the answer must reach.",
+        default="set from alpha",
+    ),
+]
+Radius = Annotated[
+    Text,
+    option(
+        "K",
+        "For msprt-levels: rivals within this distance get the lower threshold.",
+        "--K",
+        default="set from n",
+    ),
+]
+Horizon = Annotated[
+    Text,
+    option(
+        "H", "For the threshold rule: the time at which it must stop.", default="set from alpha"
+    ),
+]
+Method = Annotated[
+    Text,
+    option(
+        "urns|spread",
+        "How a snapshot is sampled: from Polya urns, or by spreading vertex by vertex.",
+        default="urns where they apply",
+    ),
+]
+Trials = Annotated[
+    Text, option("M", "The number of trials. With --se, it is the most to run.", default="1000")
+]
+Precision = Annotated[
+    Text, option("X", "Stop once the mean time, or the mean distance, has this standard error.")
+]
+Scheduler = Annotated[Text, option("ADDRESS", "Run on the Dask cluster at this address.")]
 Progress = Annotated[bool, Option(help="Show a progress bar on long runs.")]
 
 
 @reads_network("topology")
 def simulate(
-    topology: Graph,
+    topology: Topology,
     channel: Channel,
     n: Candidates = None,
-    estimator: Estimator = None,
+    estimator: StoppingRule = None,
     alpha: Alpha = None,
     source: Source = None,
-    vertex: Vertex = None,
+    vertex: Center = None,
     time_cost: TimeCost = None,
     trace: Trace = None,
     max_time: MaxTime = None,
@@ -65,7 +138,8 @@ def simulate(
     K: Radius = None,
     horizon: Horizon = None,
     save_signals: Annotated[
-        Path | None, option("FILE", "On a finite network, write one more trial's signals.")
+        Path | None,
+        option("FILE", "On a finite network, run one more trial and write its signals here."),
     ] = None,
     force: Force = False,
     net: Net = None,
@@ -79,18 +153,41 @@ def simulate(
     latex: Latex = False,
 ) -> None:
     """Run a stopping rule on cascades with noisy signals."""
-    if save_signals is not None:  # It refuses before a large network is read.
+    show = printer(as_json, latex)
+    if save_signals is not None:  # Check the file before a large network is read.
         Output("simulate", save_signals, force=force, inputs=[topology])
-    _run(numerics.simulate, **locals())
+    options = given(
+        estimator=estimator,
+        alpha=alpha,
+        source=source,
+        vertex=vertex,
+        time_cost=time_cost,
+        trace=trace,
+        max_time=max_time,
+        tau=tau,
+        gamma=gamma,
+        K=K,
+        horizon=horizon,
+        save_signals=save_signals,
+        force=force,
+        trials=trials,
+        se=se,
+        seed=seed,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    show(numerics.simulate(_with_net(topology, net), channel, n, **options))
 
 
 @reads_network("topology")
 def snapshot(
-    topology: Graph,
-    n: Annotated[str, option("N", "Infected vertices.", "--n")],
+    topology: Topology,
+    n: Annotated[str, option("N", "The number of infected vertices.", "--n")],
+    estimator: SnapshotEstimator = None,
     method: Method = None,
     source: Source = None,
-    vertex: Annotated[Text, option("V", "The source, by its label.")] = None,
+    vertex: Annotated[Text, option("V", "The label of the source.")] = None,
     net: Net = None,
     trials: Trials = None,
     se: Precision = None,
@@ -101,24 +198,43 @@ def snapshot(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Spread rumors, and measure how far the rumor centre misses."""
-    _run(numerics.snapshot, **locals())
+    """Spread rumors, and measure how far the estimate is from the source."""
+    show = printer(as_json, latex)
+    options = given(
+        estimator=estimator,
+        method=method,
+        source=source,
+        vertex=vertex,
+        trials=trials,
+        se=se,
+        seed=seed,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    show(numerics.snapshot(_with_net(topology, net), n, **options))
 
 
 @reads_network("topology")
 def sweep(
-    topology: Graph,
-    sizes: Annotated[str, option("N,N,...", "The values of n, also for er:n,5.", "--n")],
+    topology: Topology,
+    sizes: Annotated[
+        str, option("N,N,...", "The values of n. In er:n,5 they also set the graph's size.", "--n")
+    ],
     channels: Annotated[
         list[str] | None,
-        option("CHANNEL", f"Repeat for several; with none, take snapshots. {CHANNEL}", "--channel"),
+        option(
+            "CHANNEL",
+            f"{CHANNEL} Repeat it for several channels. Leave it out to take snapshots.",
+            "--channel",
+        ),
     ] = None,
     file: Annotated[Path | None, option("FILE", "Save progress here, and resume from it.")] = None,
     force: Force = False,
-    estimator: Estimator = None,
+    estimator: EitherEstimator = None,
     alpha: Alpha = None,
     source: Source = None,
-    vertex: Vertex = None,
+    vertex: Center = None,
     time_cost: TimeCost = None,
     trace: Trace = None,
     max_time: MaxTime = None,
@@ -137,14 +253,32 @@ def sweep(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Simulate over several n and channels, with resuming."""
-    _run(numerics.sweep, **locals())
-
-
-def _run(
-    function: Callable[..., Any], as_json: bool, latex: bool, net: Text, **options: Any
-) -> None:
+    """Simulate for several n and channels, and resume after a break."""
     show = printer(as_json, latex)
-    if net is not None:
-        options["topology"] = numerics.as_topology(options["topology"], net=net)
-    show(function(**given(**options)))
+    options = given(
+        file=file,
+        force=force,
+        estimator=estimator,
+        alpha=alpha,
+        source=source,
+        vertex=vertex,
+        time_cost=time_cost,
+        trace=trace,
+        max_time=max_time,
+        tau=tau,
+        gamma=gamma,
+        K=K,
+        horizon=horizon,
+        method=method,
+        trials=trials,
+        se=se,
+        seed=seed,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    show(numerics.sweep(_with_net(topology, net), sizes, channels, **options))
+
+
+def _with_net(topology: str, net: Text) -> GraphLike:
+    return topology if net is None else numerics.as_topology(topology, net=net)

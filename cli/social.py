@@ -14,14 +14,33 @@ from .options import Force, Json, Latex, Seed, Text, Workers, given, option, pri
 
 def social(
     file: Annotated[
-        Path, Argument(metavar="MODEL.toml", help="With the keys P, B (or modes), c, f, d and rho.")
+        Path,
+        Argument(
+            metavar="MODEL.toml", help="A file with the keys P, B (or modes), c, f, d and rho."
+        ),
     ],
-    belief: Annotated[Text, option("0,1", "One chance a state.  [default: the last]")] = None,
-    tolerance: Annotated[Text, option("E", "The gap to seek.  [default: 1e-9]")] = None,
-    budget: Annotated[Text, option("N", "The most steps on cells.  [default: 2e7]")] = None,
-    simplex: Annotated[bool, Option("--simplex", help="Every belief of three states.")] = False,
+    belief: Annotated[
+        Text,
+        option(
+            "0,1",
+            "The starting belief, as one probability for each state.",
+            default="certainty of the last state",
+        ),
+    ] = None,
+    tolerance: Annotated[
+        Text, option("E", "Stop once the bounds on the cost are this close.", default="1e-9")
+    ] = None,
+    budget: Annotated[
+        Text,
+        option("N", "The most updates of belief cells that the solver may make.", default="2e7"),
+    ] = None,
+    simplex: Annotated[
+        bool, Option("--simplex", help="Solve for every belief of a model with three states.")
+    ] = False,
     linear: Annotated[bool, Option("--linear", help="Fit a linear threshold policy.")] = False,
-    trials: Annotated[Text, option("M", "Also simulate the optimal policy.")] = None,
+    trials: Annotated[
+        Text, option("M", "Also simulate the optimal policy, with this many trials.")
+    ] = None,
     seed: Seed = "0",
     workers: Workers = None,
     out: Annotated[Path | None, option("DIR", "Write the figures here.")] = None,
@@ -29,11 +48,11 @@ def social(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Guaranteed thresholds and costs under social learning."""
+    """Find guaranteed thresholds and costs for detection under social learning."""
     from ..numerics.core.runner import Plan
 
     show = printer(as_json, latex)
-    Plan.read(trials, seed, workers=workers)  # A mistake here should not cost the solution.
+    Plan.read(trials, seed, workers=workers)  # Check these before the slow solving.
     model = numerics.read_social_model(file)
     if simplex and model.states != 3:
         raise InputError(f"--simplex needs a model with 3 states, not {model.states}")

@@ -9,20 +9,28 @@ from typer import Option
 
 from ..numerics.network_files.table_options import LAYOUTS, TableOptions, with_options
 from .options import Text, option
+from .own_objects import Command
 
-Command = Callable[..., None]
 _OPTIONS = {
-    "layout": Annotated[Text, option("|".join(LAYOUTS), "How a table lists the network.")],
-    "columns": Annotated[Text, option("A,B", "Its edges' two ends: names, or numbers from 1.")],
-    "header": Annotated[
-        bool | None, Option("--header/--no-header", help="Whether its first row is a header.")
+    "layout": Annotated[
+        Text, option("|".join(LAYOUTS), "How the network file's table is laid out.")
     ],
-    "missing": Annotated[Text, option("WORD,...", "What it has for a missing end, such as NA.")],
+    "columns": Annotated[
+        Text,
+        option("A,B", "The two columns with the ends of each edge, by name or by number from 1."),
+    ],
+    "header": Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Whether the table's first row is a header."),
+    ],
+    "missing": Annotated[
+        Text, option("WORD,...", "The words that mark a missing end of an edge, such as NA.")
+    ],
 }
 
 
 def reads_network(argument: str) -> Callable[[Command], Command]:
-    """Give a command the options for tables. They reach it inside the value of `argument`."""
+    """Add the options for tables to a command, and attach their values to its `argument`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

@@ -66,12 +66,12 @@ def fingerprint(graph: Any) -> str:
     if not isinstance(graph, Topology) or (isinstance(graph, Parametric) and _is_built_in(graph)):
         return str(graph)
     # The vertices near the centre also tell apart code that draws unseeded random numbers.
-    return _of_definition(graph, probe(graph)[0])
+    return definition_fingerprint(graph, probe(graph)[0])
 
 
 def channel_fingerprint(channel: Channel) -> str:
     """A built-in channel prints its exact parameters. A subclass may print anything."""
-    return str(channel) if _is_built_in(channel) else _of_definition(channel)
+    return str(channel) if _is_built_in(channel) else definition_fingerprint(channel)
 
 
 def probe(graph: Topology) -> tuple[str, list[int]]:
@@ -96,7 +96,8 @@ def _of_arrays(adjacency: Adjacency, center: int) -> str:
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:32]
 
 
-def _of_definition(*values: object) -> str:
+def definition_fingerprint(*values: object) -> str:
+    """A checksum of these values, with their code and everything that the code can reach."""
     try:
         return "definition:" + _Reader().digest(values)
     except (_Unreadable, RecursionError):

@@ -37,6 +37,12 @@ def search(graph: Adjacency, source: int) -> tuple[Integers, Integers]:
     return order[: _search(*graph, source, -1, order, distance)], distance
 
 
+def ball_sizes_from(graph: Adjacency, source: int) -> Integers:
+    """The sizes of the source's balls of radius 0, 1, 2, ..., up to its whole component."""
+    order, distance = search(graph, source)
+    return np.cumsum(np.bincount(distance[order]))
+
+
 def distance_between(graph: Adjacency, u: int, v: int) -> int:
     distance = np.full(len(graph.start), -1)
     _search(*graph, u, v, np.empty_like(distance), distance)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import numbers
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from hashlib import sha256
@@ -20,6 +21,7 @@ if TYPE_CHECKING:  # The searches are compiled, and counting a file's edges need
 
 MAX_VERTICES = 5 * 10**7
 DIRECTED = "Direction was ignored."
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 WEIGHTED = "Weights and other data on edges were ignored."
 
 
@@ -95,9 +97,36 @@ class FiniteGraph:
         digests = (sha256(text.encode("utf-8", "replace")).digest() for text in texts)
         first_bytes = np.fromiter(digests, "S8", len(texts))
         scrambled = np.argsort(first_bytes.view(">u8").astype(np.uint64))
-        rank, size = _inverse(scrambled), len(scrambled)
-        u, v = _distinct(rank[self._edges[0]], rank[self._edges[1]], size)
-        return from_edges(size, scrambled[u], scrambled[v])
+        u, v = self._renumbered_edges(_inverse(scrambled))
+        return from_edges(len(scrambled), scrambled[u], scrambled[v])
+
+    def shuffled_adjacency(self, rng: np.random.Generator) -> Adjacency:
+        """The graph with its vertices numbered at random, and neighbours in increasing order."""
+        from .adjacency import from_edges
+
+        size = len(self.vertices)
+        return from_edges(size, *self._renumbered_edges(rng.permutation(size)))
+
+    def _renumbered_edges(self, new_numbers: Integers) -> tuple[Integers, Integers]:
+        u, v = self._edges
+        return _distinct(new_numbers[u], new_numbers[v], len(new_numbers))
+
+    @property
+    def numbered_edges(self) -> Integers:
+        """One row for each edge, with the places of its two ends in `vertices`."""
+        return np.column_stack(self._edges)
+
+    def has_same_edges(self, other: FiniteGraph) -> bool:
+        """Whether the two graphs agree when the vertices of each are numbered in their order."""
+        same_size = len(self.vertices) == len(other.vertices)
+        return same_size and np.array_equal(self.numbered_edges, other.numbered_edges)
+
+    def sample_balls(self, n: int, most: int) -> list[Integers]:
+        """The ball sizes around up to `most` of the first n candidates, evenly spaced."""
+        from .adjacency import ball_sizes_from
+
+        sources = self.component[np.linspace(0, n - 1, min(n, most)).astype(int)]
+        return [ball_sizes_from(self.adjacency, v) for v in sources]
 
     @cached_property
     def component_sizes(self) -> Integers:
@@ -211,7 +240,8 @@ def label_order(label: Any) -> tuple[int, Any]:
     if isinstance(label, tuple | frozenset):
         parts = map(label_order, label)
         return (2, tuple(parts)) if isinstance(label, tuple) else (3, sorted(parts))
-    return 4, repr(label)
+    # An address differs from one run to the next, so such labels keep the order of the input.
+    return 4, _ADDRESS.sub("", repr(label))
 
 
 def counted(count: int, noun: str) -> str:
@@ -248,7 +278,8 @@ def _pair_listing(edges: Any) -> tuple[list[Any], Integers, list[str]]:
         listed = edges.edges() if networkx else edges
         listed = listed.tolist() if isinstance(listed, np.ndarray) else listed
         ends = [end for u, v in map(_pair, listed) for end in (u, v)]
-        index = {v: i for i, v in enumerate({*ends, *(edges if networkx else ())})}
+        labels = edges if networkx else dict.fromkeys(ends)
+        index = {v: i for i, v in enumerate(labels)}
     except (TypeError, ValueError):
         raise InputError(
             "a graph must be pairs of labels, a networkx graph or a SciPy sparse matrix"
