@@ -124,7 +124,7 @@ def test_analyze_says_what_it_leaves_out(run, arguments, shown, absent):
         ("snapshot er:100 --n 5", "er:N,DEGREE"),
         ("snapshot lattice:2 --n 5 --method urns", "regular trees only"),
         ("sweep tree:3 --n 5,6 --alpha 1", "no option 'alpha'"),
-        ("growth er:100,3", "not one graph"),
+        ("growth er:100,3", "is a random graph"),
         ("analyze tree:3 --channel gaussian:0,1 --n 1", "at least 2"),
         ("analyze tree:3 --channel gaussian:0,1 --n 9 --workers 0", "at least 1"),
         ("analyze tree:3 --channel gaussian:0,1", "--n"),
