@@ -1,16 +1,20 @@
 """The Bellman step on cells of beliefs, with bounds that hold at every belief of a cell.
 
-A belief is (1 - p, p w). A layer holds the beliefs whose w lies on a segment, (1 - t) w0 + t w1,
-and the filter maps each layer into the next, edge to edge. A ray has one edge. Cell i is the range
-x[i, 0] <= p <= x[i, 1] of a layer. On it, s V is at least the affine function that is
-bound[i, side, 0] and bound[i, side, 1] at the ends of edge 0, plus bound[i, side, 2] p t. The sign
-s is +1 on side 0 and -1 on side 1, so one piece of code serves both bounds.
+A belief is written (1 - p, p w): p is the probability of no change, and w is the law of the state
+given no change. A *layer* holds the beliefs whose w lies on a segment (1 - t) w0 + t w1. Its
+*edges* are t = 0 and t = 1, and a ray, on which w is fixed, has only one edge. The filter maps each
+layer into the next, and each edge into the same edge of the next. Cell i is the part of a layer
+with x[i, 0] <= p <= x[i, 1].
 
-Rounding. Costs are scaled so that d + max f <= 1, and no stored number exceeds LARGEST. Chances
-are sums, products and ratios of non-negative numbers, so each has a relative error below 16 u,
-with u = 2^-53. Ranges of beliefs are widened by WIDEN = 64 u. A value is a mean over the signals,
-each term of which takes under 40 operations on numbers below 16, so `pad`, which is
-(1024 + 16 signals) u, exceeds its error. Underflow adds far less than TINY.
+Each cell stores two affine functions: one below the optimal cost V (side 0), and one below -V
+(side 1), so the same code serves both bounds. On edge 0 the function goes from bound[i, side, 0]
+to bound[i, side, 1]. Away from that edge it gains the *tilt* bound[i, side, 2] times p t.
+
+Rounding. Costs are scaled so that d + max f <= 1, and no stored number exceeds LARGEST.
+Probabilities are sums, products and ratios of non-negative numbers, so each has a relative error
+below 16 u, with u = 2^-53. Ranges of beliefs are widened by WIDEN = 64 u. A value is a mean over
+the signals, each term of which takes under 40 operations on numbers below 16. So its error is less
+than `pad`, which is (1024 + 16 * number of signals) u. Underflow adds far less than TINY.
 """
 
 import numpy as np
@@ -21,12 +25,15 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 UNDECIDED, STOP, CONTINUE = 0, 1, 2
-WIDEN, TINY, LARGEST = 2.0**-47, 1e-200, 2.0
 HAZARD, SURVIVAL, ALARM = 0, 1, 2
+WIDEN = 2.0**-47
+TINY = 1e-200
+LARGEST = 2.0
+_NEGLIGIBLE_WEIGHT = 1e-14
 
 
 @njit(cache=True, error_model="numpy")
-def sweep(
+def tighten_bounds(
     x: Floats,
     bound: Floats,
     action: Integers,
@@ -36,14 +43,10 @@ def sweep(
     signals: Floats,
     d: float,
     rho: float,
-    weight: Floats,
-    score: Floats,
-    spread: bool,
 ) -> tuple[float, int]:
-    """Tighten each cell once, and return the largest gain and the work done.
+    """Apply the Bellman step once to each cell, going backwards in time.
 
-    With `spread`, instead pass each cell's weight on to its successors, and add to its score the
-    weighted part of its gap that they do not explain. That only guides the refinement.
+    This updates `bound` and `action`. It returns the largest improvement and the work done.
     """
     count, edges = layers.shape[0], layers.shape[1]
     pad = (1024 + 16 * signals.shape[1]) * 2.0**-53
@@ -51,22 +54,15 @@ def sweep(
     total, worst = np.empty((2, 2, 2)), np.empty((2, 2, 2))  # by side, edge and end
     sigma, image = np.empty((2, 2)), np.empty((2, 2))
     hints = np.zeros(signals.shape[1], np.int64)
-    for step in range(max(count - 1, 1)):  # The last of several layers keeps its first bounds.
-        k = step if spread or count == 1 else count - 2 - step
-        after = k + (count > 1)
+    # A single layer is its own successor. The last of several keeps its initial bounds.
+    for k in range(max(count - 2, 0), -1, -1):
+        after = min(k + 1, count - 1)
         first, last = start[after], start[after + 1] - 1
-        hints[:] = last if spread else first
-        for place in range(start[k + 1] - start[k]):
-            i = start[k + 1] - 1 - place if spread else start[k] + place
-            if action[i] == STOP or (spread and weight[i] < 1e-14):
+        hints[:] = first
+        for i in range(start[k], start[k + 1]):
+            if action[i] == STOP:
                 continue
-            mass, explained = 0.0, 0.0
-            if spread:
-                mass, weight[i] = weight[i], 0.0
-                gain = max(gain, mass)
-            q_low = x[i, 0] * min(layers[k, 0, SURVIVAL], layers[k, -1, SURVIVAL])
-            q_high = x[i, 1] * max(layers[k, 0, SURVIVAL], layers[k, -1, SURVIVAL])
-            r0, r1 = _regions_met(cuts, q_low * (1 - WIDEN) - TINY, q_high * (1 + WIDEN) + TINY)
+            r0, r1 = _regions_met(cuts, x, layers, k, i)
             worst[:] = np.inf
             for r in range(r0, r1):
                 total[:] = 0.0
@@ -74,42 +70,15 @@ def sweep(
                     u, v = signals[r, a, 0], signals[r, a, 1]
                     if u == 0 and v == 0:
                         break
-                    low, high = 1.0, 0.0
-                    for m in range(edges):
-                        for e in range(2):
-                            p = x[i, e]
-                            unchanged = v * (p * layers[k, m, SURVIVAL])
-                            sigma[m, e] = u * ((1 - p) + p * layers[k, m, HAZARD]) + unchanged
-                            if sigma[m, e] > 0:
-                                image[m, e] = unchanged / sigma[m, e]
-                            else:
-                                image[m, e] = 1.0 if u == 0 else 0.0
-                            low, high = min(low, image[m, e]), max(high, image[m, e])
-                    # A belief that stands still must not be blurred into its neighbours.
-                    still = count == 1 and edges == 1 and u == v and layers[0, 0, HAZARD] == 0
-                    if still:
-                        low, high, j0, j1 = x[i, 0], x[i, 1], i, i
+                    low, high = _filter(x, layers, k, i, u, v, sigma, image)
+                    if _stands_still(layers, u, v):
+                        low, high, j0, j1, blur = x[i, 0], x[i, 1], i, i, 0.0
                         image[0, 0], image[0, 1] = low, high
                     else:
-                        low = max(low * (1 - WIDEN) - TINY, 0.0)
-                        high = min(high * (1 + WIDEN) + TINY, 1.0)
-                        j0 = hints[a]
-                        while j0 > first and x[j0, 0] > low:
-                            j0 -= 1
-                        while j0 < last and x[j0, 1] <= low:
-                            j0 += 1
-                        hints[a] = j1 = j0
-                        while j1 < last and x[j1, 1] < high:
-                            j1 += 1
+                        j0, j1 = _cells_met(x, first, last, hints[a], low, high)
+                        hints[a] = j0
+                        blur = min(1.0, (WIDEN * high + TINY) / (high - low))
                     work += 1 + (j1 - j0) // 4
-                    if spread:
-                        chance = rho * (sigma[0, 0] + sigma[0, 1]) / 2 / (r1 - r0)
-                        for j in range(j0, j1 + 1):
-                            share = (min(high, x[j, 1]) - max(low, x[j, 0])) / (high - low)
-                            weight[j] += mass * chance * share
-                            explained += chance * share * _gap(x, bound, j)
-                        continue
-                    blur = 0.0 if still else min(1.0, (WIDEN * high + TINY) / (high - low))
                     for side in range(2):
                         left, right, tilt = _minorant(x, bound, side, j0, j1, low, high)
                         for m in range(edges):
@@ -122,11 +91,8 @@ def sweep(
                         for e in range(2):
                             value = (1 - 2 * side) * d * (1 - x[i, e]) + rho * total[side, m, e]
                             worst[side, m, e] = min(worst[side, m, e], value - pad)
-            if spread:
-                score[i] += mass * (_gap(x, bound, i) - explained)
-                continue
 
-            # The least of affine functions is concave, so the vertices speak for the whole cell.
+            # A minimum of affine functions is concave, so a bound at the corners holds throughout.
             stops, continues, saving = True, True, 0.0
             for m in range(edges):
                 for e in range(2):
@@ -154,8 +120,110 @@ def sweep(
     return float(gain), work
 
 
+@njit(cache=True, error_model="numpy")
+def score_cells(
+    x: Floats,
+    bound: Floats,
+    action: Integers,
+    start: Integers,
+    layers: Floats,
+    cuts: Floats,
+    signals: Floats,
+    rho: float,
+    weight: Floats,
+    score: Floats,
+) -> int:
+    """Estimate how much each cell adds to the gap in the answer, and return the work done.
+
+    Going forwards in time, each cell passes its `weight` on to its successors. Its `score` grows
+    by the weighted part of its own gap that their gaps do not explain. The scores only choose the
+    cells to split, so the validity of the bounds does not depend on them.
+    """
+    count, work = layers.shape[0], 0
+    sigma, image = np.empty((2, 2)), np.empty((2, 2))
+    hints = np.zeros(signals.shape[1], np.int64)
+    for k in range(max(count - 1, 1)):
+        after = min(k + 1, count - 1)
+        first, last = start[after], start[after + 1] - 1
+        hints[:] = last
+        for i in range(start[k + 1] - 1, start[k] - 1, -1):
+            if action[i] == STOP or weight[i] < _NEGLIGIBLE_WEIGHT:
+                continue
+            mass, explained = weight[i], 0.0
+            weight[i] = 0.0
+            r0, r1 = _regions_met(cuts, x, layers, k, i)
+            for r in range(r0, r1):
+                for a in range(signals.shape[1]):
+                    u, v = signals[r, a, 0], signals[r, a, 1]
+                    if u == 0 and v == 0:
+                        break
+                    low, high = _filter(x, layers, k, i, u, v, sigma, image)
+                    if _stands_still(layers, u, v):
+                        low, high, j0, j1 = x[i, 0], x[i, 1], i, i
+                    else:
+                        j0, j1 = _cells_met(x, first, last, hints[a], low, high)
+                        hints[a] = j0
+                    work += 1 + (j1 - j0) // 4
+                    chance = rho * (sigma[0, 0] + sigma[0, 1]) / 2 / (r1 - r0)
+                    for j in range(j0, j1 + 1):
+                        share = (min(high, x[j, 1]) - max(low, x[j, 0])) / (high - low)
+                        weight[j] += mass * chance * share
+                        explained += chance * share * _gap(x, bound, j)
+            score[i] += mass * (_gap(x, bound, i) - explained)
+    return work
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _filter(
+    x: Floats, layers: Floats, k: int, i: int, u: float, v: float, sigma: Floats, image: Floats
+) -> tuple[float, float]:
+    """A range that holds the next p from all of cell i, which lies in layer k, after one signal.
+
+    The signal has probability u after the change and v before it. For each corner of the cell,
+    `sigma` receives the probability of the signal, and `image` the next p.
+    """
+    low, high = 1.0, 0.0
+    for m in range(layers.shape[1]):
+        for e in range(2):
+            p = x[i, e]
+            unchanged = v * (p * layers[k, m, SURVIVAL])
+            sigma[m, e] = u * ((1 - p) + p * layers[k, m, HAZARD]) + unchanged
+            if sigma[m, e] > 0:
+                image[m, e] = unchanged / sigma[m, e]
+            else:
+                image[m, e] = 1.0 if u == 0 else 0.0
+            low, high = min(low, image[m, e]), max(high, image[m, e])
+    return max(low * (1 - WIDEN) - TINY, 0.0), min(high * (1 + WIDEN) + TINY, 1.0)
+
+
 @njit(cache=True, inline="always")
-def _regions_met(cuts: Floats, low: float, high: float) -> tuple[int, int]:
+def _stands_still(layers: Floats, u: float, v: float) -> bool:
+    """Whether the signal leaves every belief in place. Its range must then not be widened."""
+    return layers.shape[0] == 1 and layers.shape[1] == 1 and u == v and layers[0, 0, HAZARD] == 0
+
+
+@njit(cache=True, inline="always")
+def _cells_met(
+    x: Floats, first: int, last: int, hint: int, low: float, high: float
+) -> tuple[int, int]:
+    """The first and the last cell of a layer that meet a range of p. The search starts at hint."""
+    j0 = hint
+    while j0 > first and x[j0, 0] > low:
+        j0 -= 1
+    while j0 < last and x[j0, 1] <= low:
+        j0 += 1
+    j1 = j0
+    while j1 < last and x[j1, 1] < high:
+        j1 += 1
+    return j0, j1
+
+
+@njit(cache=True, inline="always")
+def _regions_met(cuts: Floats, x: Floats, layers: Floats, k: int, i: int) -> tuple[int, int]:
+    """The first polytope that cell i of layer k meets, and one past the last."""
+    q_low = x[i, 0] * min(layers[k, 0, SURVIVAL], layers[k, -1, SURVIVAL])
+    q_high = x[i, 1] * max(layers[k, 0, SURVIVAL], layers[k, -1, SURVIVAL])
+    low, high = q_low * (1 - WIDEN) - TINY, q_high * (1 + WIDEN) + TINY
     r0, above = 0, len(cuts) - 2
     while r0 < above:
         middle = (r0 + above) // 2
@@ -171,6 +239,7 @@ def _regions_met(cuts: Floats, low: float, high: float) -> tuple[int, int]:
 
 @njit(cache=True, inline="always")
 def _gap(x: Floats, bound: Floats, i: int) -> float:
+    """The upper bound minus the lower bound, at the middle of cell i."""
     ends = bound[i, 0, 0] + bound[i, 0, 1] + bound[i, 1, 0] + bound[i, 1, 1]
     return -ends / 2 - (bound[i, 0, 2] + bound[i, 1, 2]) * (x[i, 0] + x[i, 1]) / 4
 

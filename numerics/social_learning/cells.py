@@ -1,8 +1,9 @@
 """Cells that bound the optimal cost along a ray or a wedge of beliefs, refined where it matters.
 
-Whatever is heard, the law w of the state given no change moves to Q'w, normalised. So each time
-step is one layer, with its own hazard and false-alarm cost. If w stands still, one layer feeds
-itself. The bounds are valid from the start and after every step, so any budget gives a true answer.
+Whichever decision is heard, the law w of the state given no change moves to Q'w, normalised, where
+Q is P without its first row and column. So each time step is one layer of cells, with its own
+hazard and false-alarm cost. If w does not move, a single layer is its own successor. The bounds
+are valid from the start and after every step, so any budget gives a true answer.
 """
 
 import math
@@ -17,17 +18,25 @@ from ...theory import InputError
 from ...theory.exact.precision import working_precision
 from ...theory.social.model import SocialModel, Vector
 from ...theory.social.regions import Region
-from .bellman import ALARM, STOP, SURVIVAL, UNDECIDED, Floats, Integers, sweep
+from .bellman import ALARM, STOP, SURVIVAL, UNDECIDED, Floats, Integers, score_cells, tighten_bounds
 
 MAX_LAYERS, MAX_CELLS = 4000, 2_000_000
 _NARROWEST = 2e-13
 _SPLIT_PAD = 2.0**-48
 _NEGLIGIBLE = 1e-100
 _PARTS = 4
+_SCORE_TO_SPLIT = 0.9
+"""Each round splits the highest-scoring cells that together hold this share of the total score."""
+_WORK_PER_SWEEP, _WORK_PER_ROUND = 50, 2000
+"""Fixed costs, in steps on cells. Charging them also guarantees that the refinement ends."""
 
 
 class Cells:
-    """`edges` holds one law w, for a ray, or two, for the wedge between them."""
+    """Bounds on the optimal cost, and the action where it is known, for each cell of beliefs.
+
+    `edges` holds one law w for a ray, or two for the wedge between them. The module `bellman`
+    describes the arrays.
+    """
 
     def __init__(
         self,
@@ -45,7 +54,7 @@ class Cells:
         self.signals = np.zeros((len(polytopes), max(len(r.signals) for r in polytopes), 2))
         for row, region in zip(self.signals, polytopes, strict=True):
             row[: len(region.signals)] = np.array(region.signals, dtype=float)
-        # The share of its error that a sweep is sure to remove, where one layer feeds itself.
+        # The share of its error that a sweep is sure to remove, if there is only one layer.
         self.drift = max(1 - self.rho * float(self.layers[0, 0, SURVIVAL]), 2.0**-15)
         grids = [self._first_grid(layer) for layer in self.layers]
         self.x = np.concatenate([np.column_stack([grid[:-1], grid[1:]]) for grid in grids])
@@ -67,8 +76,11 @@ class Cells:
         width: float | None = None,
         everywhere: bool = False,
     ) -> None:
-        """Until the gap `at` one p, or the mean gap `everywhere`, is within the tolerance, and no
-        undecided range is wider than `width`; or until the work reaches the budget."""
+        """Split and tighten cells until every given goal is met, or the budget is spent.
+
+        `at` asks for a gap within the tolerance at that p, and `everywhere` for a mean gap within
+        it. `width` asks that no range of undecided action be wider than that.
+        """
         tolerance, sought = tolerance / self.scale, 1.0
         while True:
             settled = self._tighten(
@@ -93,16 +105,18 @@ class Cells:
             marked = forced & (widths > _NARROWEST)
             if sought > tolerance / 1000:
                 ranked = np.sort(score)[::-1]
-                marked |= score >= ranked[np.searchsorted(ranked.cumsum(), 0.9 * sought)]
+                marked |= (
+                    score >= ranked[np.searchsorted(ranked.cumsum(), _SCORE_TO_SPLIT * sought)]
+                )
             room = len(self.x) + (_PARTS - 1) * marked.sum() <= MAX_CELLS
             if room and marked.any():
                 self._split(marked)
             elif settled:
                 return
-            self.work += len(self.x) + 2000  # the round's own cost, which also makes the loop end
+            self.work += len(self.x) + _WORK_PER_ROUND
 
     def runs(self) -> list[tuple[int, int, int]]:
-        """The first layer's stretches of one action: it, the first cell and one past the last."""
+        """Each run of one action in the first layer, as (action, first cell, last cell + 1)."""
         actions = self.action[: self.start[1]]
         ends = [0, *(np.flatnonzero(np.diff(actions)) + 1).tolist(), len(actions)]
         return [(int(actions[i]), i, j) for i, j in pairwise(ends)]
@@ -144,7 +158,7 @@ class Cells:
         return (self.action[i] == STOP) | ((self.action[i] == UNDECIDED) & (alarm <= upper))
 
     def _first_grid(self, layer: Floats) -> Floats:
-        """Even, with each jump of the filter fenced in, where that takes few cells."""
+        """An even grid, with a narrow cell around each jump of the filter if there are few."""
         count = 16 if len(self.layers) > 1 else 64
         if len(self.layers) == 1 and (self.signals[..., 0] == self.signals[..., 1]).all(1).any():
             # A cascade drifts slowly. If each step clears a cell, one sweep follows it all the way.
@@ -156,28 +170,43 @@ class Cells:
         grid = np.unique(np.concatenate(points))
         return grid[(grid <= 1) & ((grid == 0) | (grid > 1e-15))]
 
-    def _sweep(self, weight: Floats, score: Floats, spread: bool) -> float:
-        gain, work = sweep(
-            *(self.x, self.bound, self.action, self.start, self.layers, self.cuts, self.signals),
-            *(self.d, self.rho, weight, score, spread),
-        )
-        self.work += work + 50
-        return gain
-
     def _tighten(self, budget: int, small: float) -> bool:
-        """Whether more sweeps would be of no use."""
-        unused = np.zeros(0)
+        """Repeat the Bellman step, and return whether further steps would gain nothing."""
         for _ in range(int(10 / min(self.drift, 0.05))):
-            if self._sweep(unused, unused, False) <= small or len(self.layers) > 1:
+            gain, work = tighten_bounds(
+                self.x,
+                self.bound,
+                self.action,
+                self.start,
+                self.layers,
+                self.cuts,
+                self.signals,
+                self.d,
+                self.rho,
+            )
+            self.work += work + _WORK_PER_SWEEP
+            if gain <= small or len(self.layers) > 1:
                 return True
             if self.work >= budget:
                 break
         return False
 
     def _scores(self, weight: Floats, budget: int) -> Floats:
+        """How much each cell adds to the gap at the weighted cells."""
         score = np.zeros(len(self.x))
         for done in range(int(1 / min(self.drift, 0.025)) if len(self.layers) == 1 else 1):
-            self._sweep(weight, score, True)
+            self.work += _WORK_PER_SWEEP + score_cells(
+                self.x,
+                self.bound,
+                self.action,
+                self.start,
+                self.layers,
+                self.cuts,
+                self.signals,
+                self.rho,
+                weight,
+                score,
+            )
             if done >= 40 and (weight[self.action != STOP].sum() < 0.01 or self.work >= budget):
                 break
         return score
