@@ -1,15 +1,19 @@
-"""A linear threshold policy, fitted by simulation, and what it loses. The form is reconstructed."""
+"""A linear threshold policy, fitted by simulation, and how much more it costs than the optimum.
+
+The form of the policy is reconstructed from the paper's prose.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...theory import Evidence
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
-from ...theory.social.model import SocialModel, Vector
+from ...theory.social.model import Belief, SocialModel, Vector
 from ..core.results import Result, Table, plus_minus
 from ..core.runner import Plan
 from .bellman import Floats
@@ -18,7 +22,10 @@ from .simulation import Agents, SocialSimulation, draw, simulate_social
 from .solution import outward
 from .solver import Interval, stopping_rule
 
-_MOST_NUMBERS, _HORIZON, _GENERATIONS = 4_000_000, 2000, 30
+_MOST_NUMBERS = 4_000_000
+"""The most probabilities that the stored paths of beliefs may hold."""
+_HORIZON = 2000
+_GENERATIONS = 30
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,13 @@ class LinearPolicy:
 
     theta: tuple[float, ...]
 
-    def __call__(self, beliefs: Floats) -> Any:
+    def __call__(self, beliefs: Floats) -> NDArray[np.bool_]:
         return beliefs[..., 1:] @ np.array([1, *self.theta[:-1]]) < self.theta[-1]
 
 
 @dataclass(frozen=True, repr=False)
 class LinearFit(Result):
-    """`simulation` uses trials that the fit has not seen, so the loss is not flattered."""
+    """A fitted policy and its cost. The cost is measured on new trials, so it is unbiased."""
 
     policy: LinearPolicy
     simulation: SocialSimulation
@@ -41,7 +48,7 @@ class LinearFit(Result):
 
     @property
     def loss(self) -> float:
-        """The policy's mean cost over the lower bound on the optimum."""
+        """The policy's mean cost minus the lower bound on the optimum."""
         return (self.simulation.mean_cost or 0.0) - self.optimum.lower
 
     @property
@@ -68,15 +75,43 @@ class LinearFit(Result):
 
 def fit_linear_policy(
     model: SocialModel | str | Path,
-    belief: Any = None,
+    belief: Belief | None = None,
     *,
     paths: Scalar = 2000,
     trials: Scalar = 100_000,
     seed: Scalar = 0,
     workers: Scalar | None = None,
 ) -> LinearFit:
-    """Minimise the mean cost on `paths` belief paths, over the policies that switch once along
-    segments from the first state or to the last. Then measure the loss on `trials` new ones."""
+    """Fit a linear threshold policy by a heuristic search, and measure its loss.
+
+    The search covers the linear policies that switch action at most once along each segment of
+    beliefs that starts at the first state or ends at the last.
+
+    Parameters
+    ----------
+    model
+        A `SocialModel`, or the path of its TOML file.
+    belief
+        The probability of each state at time 0. By default, the last state has probability 1.
+    paths
+        The number of simulated paths of beliefs on which the mean cost is minimised.
+    trials
+        The number of new trials on which the fitted policy's cost is measured.
+    seed
+        The seed of the random numbers.
+    workers
+        The number of parallel workers. It does not affect the result.
+
+    Returns
+    -------
+    LinearFit
+
+    Examples
+    --------
+    >>> fit = fit_linear_policy("examples/triple_threshold.toml", paths=50, trials=500)
+    >>> fit.policy(np.array([0.99, 0.01])).item()
+    True
+    """
     from scipy.optimize import differential_evolution
 
     model = as_social_model(model)
@@ -84,9 +119,12 @@ def fit_linear_policy(
     beliefs, costs = _paths(model, pi, whole_number(paths, "paths", 10, 20_000), rng)
 
     def policy(z: Floats) -> LinearPolicy:
-        """The unit cube covers last >= 1, 0 <= slopes <= last and 0 < level <= 1.01 last."""
-        last = 1 / z[-2] if len(z) > 1 else 1.0
-        theta = [*(z[:-2] * last), *[last] * (len(z) > 1), 1.01 * z[-1] * last]
+        """Map the unit cube onto last >= 1, 0 <= other slopes <= last, 0 < level <= 1.01 last."""
+        if len(z) == 1:
+            theta = [1.01 * z[0]]
+        else:
+            last = 1 / z[-2]
+            theta = [*(z[:-2] * last), last, 1.01 * z[-1] * last]
         return LinearPolicy(tuple(float(f"{x:.4g}") for x in theta))
 
     def mean_cost(z: Floats) -> float:
@@ -105,7 +143,10 @@ def fit_linear_policy(
 def _paths(
     model: SocialModel, pi: Vector, count: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Beliefs by path and time, which no policy affects, and the cost of stopping at each."""
+    """Simulate beliefs by path and time, and the total cost of stopping at each of them.
+
+    A policy does not affect the beliefs, so the same paths serve every policy in the search.
+    """
     agents, f, d, rho = Agents(model), np.array(model.f, float), float(model.d), float(model.rho)
     history = [np.tile(np.array(pi, dtype=float), (count, 1))]
     state, open_paths = draw(history[0], rng), np.ones(count, dtype=bool)

@@ -14,7 +14,23 @@ _HINT = 'write decimals as 0.5 and fractions in quotes, as "1/3"'
 
 
 def read_social_model(file: str | Path) -> SocialModel:
-    """Decimals are read exactly, and a fraction is written in quotes."""
+    """Read a model of social learning from a TOML file.
+
+    Parameters
+    ----------
+    file
+        Its keys are the parameters of `SocialModel`. Decimals are read exactly, and a fraction is
+        written in quotes, as "1/3".
+
+    Returns
+    -------
+    SocialModel
+
+    Examples
+    --------
+    >>> read_social_model("examples/three_states.toml").states
+    3
+    """
     path = Path(file)
     keys = read_toml(
         path, MAX_MEGABYTES, parse_float=lambda number: number.replace("_", ""), hint=_HINT

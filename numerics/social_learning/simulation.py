@@ -9,11 +9,12 @@ from threading import Event
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...theory import Evidence, InputError
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
-from ...theory.social.model import SocialModel, Vector, rational
+from ...theory.social.model import Belief, SocialModel, Vector, rational
 from ...theory.social.regions import regions
 from ..core.estimates import UNSEEN_TRIALS, Estimate, count_mean, sample_mean
 from ..core.releases import Releases
@@ -26,8 +27,8 @@ from .solver import StoppingRule, stopping_rule
 MAX_TIME = 10**7
 _TIE = 1e-12
 _FEW_DELAYS = 10
-Policy = Callable[[Floats], Any]
-"""From beliefs, one in each row, to whether to stop at each."""
+Policy = Callable[[Floats], ArrayLike]
+"""It takes an array with one belief in each row, and returns whether to stop at each."""
 
 
 class Agents:
@@ -61,7 +62,7 @@ class Agents:
 
 
 def draw(laws: Floats, rng: np.random.Generator) -> Integers:
-    """One index from each row."""
+    """Draw one index for each row, with the probabilities in that row."""
     totals = laws.cumsum(1)
     return (totals[:, :-1] <= rng.random((len(laws), 1)) * totals[:, -1:]).sum(1)
 
@@ -71,7 +72,7 @@ class _Job:
     model: SocialModel
     belief: Vector
     agents: Agents
-    stops: Callable[[Floats, int], Any]
+    stops: Callable[[Floats, int], ArrayLike]
     max_time: int
     most_workers: int = MAX_WORKERS
 
@@ -82,7 +83,7 @@ class _Job:
         """Nothing here is compiled."""
 
     def run(self, trials: int, rng: np.random.Generator, cancelled: Event) -> Tally:
-        """Counts by how a trial ended, its time, its delay and its last state."""
+        """Count the trials by how they ended, their time, their delay and their last state."""
         beliefs = np.tile(np.array(self.belief, dtype=float), (trials, 1))
         state, delay = draw(beliefs, rng), np.zeros(trials, dtype=np.int64)
         tally: Tally = Counter()
@@ -108,7 +109,7 @@ class _Job:
             yield d * rho ** (time - delay) * waited + alarm, count
 
     def estimate(self, tally: Tally) -> Estimate:
-        """The mean cost. The dearest false alarm, or a longer delay, may have been missed."""
+        """The mean cost, with an error that allows for an unseen false alarm or long delay."""
         d, rho = float(self.model.d), float(self.model.rho)
         earliest = min((time for _, time, _, _ in tally), default=0)
         alarm = rho**earliest * float(max(self.model.f))
@@ -127,7 +128,11 @@ def _unseen_delay(tally: Tally) -> int:
 
 @dataclass(frozen=True, repr=False)
 class SocialSimulation(Result):
-    """Delay is max(stopping time - change time, 0). Unfinished trials count as far as they ran."""
+    """The simulated means of the cost, the delay and the stopping time, with standard errors.
+
+    The delay is max(stopping time - change time, 0). An unfinished trial counts up to the time at
+    which it was cut off.
+    """
 
     trials: int
     seed: int
@@ -162,7 +167,7 @@ class SocialSimulation(Result):
 def simulate_social(
     model: SocialModel | str | Path,
     policy: StoppingRule | Policy | Scalar | None = None,
-    belief: Any = None,
+    belief: Belief | None = None,
     *,
     classical: bool | None = None,
     trials: Scalar | None = None,
@@ -172,8 +177,45 @@ def simulate_social(
     max_time: Scalar = 10_000,
     progress: bool = True,
 ) -> SocialSimulation:
-    """The policy is the optimal one, a solved rule, a function of beliefs, or a number: stop once
-    P(no change) is at most that. A solved rule brings its own belief and `classical` as defaults.
+    """Simulate the agents, and estimate the cost, delay and false alarms of a policy.
+
+    Parameters
+    ----------
+    model
+        A `SocialModel`, or the path of its TOML file.
+    policy
+        By default, the optimal policy. It may also be a result of `stopping_rule`; a function from
+        an array of beliefs, one in each row, to whether to stop at each; or a number, which means
+        stopping once the probability of no change is at most that number.
+    belief
+        The probability of each state at time 0. The default is the solved rule's belief if there
+        is one, and otherwise gives the last state probability 1.
+    classical
+        Whether the observations themselves are public. The default follows the solved rule.
+    trials
+        The number of trials.
+    seed
+        The seed of the random numbers.
+    se
+        Run until the standard error of the mean cost is at most this.
+    workers
+        The number of parallel workers. It does not affect the result.
+    max_time
+        The time at which a trial is cut off.
+    progress
+        Whether to show a progress bar during a long run.
+
+    Returns
+    -------
+    SocialSimulation
+
+    Examples
+    --------
+    A threshold of 1 stops at once, before the change, and always pays for a false alarm:
+
+    >>> run = simulate_social("examples/triple_threshold.toml", policy=1, trials=100)
+    >>> run.mean_cost, run.false_alarms
+    (3.0, 100)
     """
     model, plan = as_social_model(model), Plan.read(trials, seed, se, workers, None, progress)
     limit = whole_number(max_time, "the time limit", 1, MAX_TIME)
@@ -189,7 +231,7 @@ def simulate_social(
 
 def _stops(
     policy: StoppingRule | Policy | Scalar, model: SocialModel, pi: Vector
-) -> Callable[[Floats, int], Any]:
+) -> Callable[[Floats, int], ArrayLike]:
     if isinstance(policy, StoppingRule):
         on_ray = pi[1:] == tuple((1 - pi[0]) * x for x in policy.w)
         if not on_ray or (model.states > 2 and model.P != policy.model.P):

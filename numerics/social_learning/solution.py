@@ -10,17 +10,31 @@ from typing import Any
 from ...theory import Evidence, InputError
 from ...theory.exact.decimals import Scalar
 from ...theory.social.conditions import Condition, assumptions, policy_conditions
-from ...theory.social.model import SocialModel, rational
+from ...theory.social.model import Belief, SocialModel, rational
 from ...theory.social.regions import Region, regions
-from ..core.results import Result, Table
+from ..core.results import Result, Table, TabularResult
 from .decision_tree import rounded_down, rounded_up
 from .model_file import as_social_model
 from .solver import DEFAULT_BUDGET, Interval, StoppingRule, stopping_rule
 
 
 @dataclass(frozen=True, repr=False)
-class SocialSolution(Result):
-    """`rule` solves the model's own problem. With sensing modes there is no `classical` one."""
+class SocialSolution(TabularResult):
+    """The optimal policy and its cost, as `social` returns them.
+
+    ``to_frame()`` has one row for each range of p = P(no change), with the action in that range.
+
+    Attributes
+    ----------
+    rule
+        The solution of the model's own problem.
+    classical
+        The solution when observations are public. It is None for a model with sensing modes.
+    conditions
+        Whether each of the paper's assumptions, and each sufficient condition, holds.
+    regions
+        The polytopes of beliefs.
+    """
 
     rule: StoppingRule
     classical: StoppingRule | None
@@ -29,7 +43,7 @@ class SocialSolution(Result):
     extras: dict[str, Result] = field(default_factory=dict)
 
     def beside(self, **results: Result) -> "SocialSolution":
-        """With further results to print, each under its own key in JSON."""
+        """A copy that also holds these results, which it prints and puts in JSON by name."""
         return replace(self, extras=self.extras | results)
 
     @property
@@ -38,6 +52,7 @@ class SocialSolution(Result):
 
     @property
     def value(self) -> Interval:
+        """Bounds on the optimal cost at the belief."""
         return self.rule.value
 
     @property
@@ -46,41 +61,53 @@ class SocialSolution(Result):
 
     @property
     def cost_of_social_learning(self) -> Interval | None:
-        """The excess over classical detection. Decisions garble observations, so it is >= 0."""
+        """Bounds on the optimal cost minus the classical one.
+
+        It is never negative, since a decision tells no more than the observation behind it.
+        """
         if self.classical is None:
             return None
         lower, upper = difference(self.value, self.classical.value)
         return Interval(max(lower, 0.0), upper)
 
+    @property
+    def _rules(self) -> dict[str, StoppingRule]:
+        if self.classical is None:
+            return {"adaptive sensing": self.rule}
+        return {"social learning": self.rule, "classical": self.classical}
+
     def tables(self) -> list[Table]:
-        own = "social learning" if self.classical else "adaptive sensing"
-        rules = {own: self.rule} | ({"classical": self.classical} if self.classical else {})
+        rules = self._rules
         costs = [(name, *outward(rule.value), rule.action) for name, rule in rules.items()]
         if excess := self.cost_of_social_learning:
             costs.append(("difference", *outward(excess), ""))
         notes = [f"{Evidence.VERIFIED}: every bound allows for rounding."]
         notes += [
-            f"The {name} bounds are wider than asked: raise the budget, unless the actions tie."
+            f"The {name} bounds are wider than asked. A larger budget narrows them, except where "
+            "stopping and continuing cost the same."
             for name, rule in rules.items()
             if not rule.converged
         ]
         at = f"Optimal cost at the belief ({_listed(self.rule.belief)})"
-        along = f", on the beliefs (1 - p, p w) with w = ({_listed(self.rule.w)})"
-        ray = "p = P(no change)" + along * (len(self.rule.w) > 1)
+        ray = "p = P(no change)"
+        if len(self.rule.w) > 1:
+            ray += f", on the beliefs (1 - p, p w) with w = ({_listed(self.rule.w)})"
         conditions = [
             (c.name, c.meaning, "holds" if c else f"fails: {c.witness}")
             for c in self.conditions.values()
         ]
         polytopes = [
             (
-                f"{'(['[r.has_low]}{r.low}, {r.high}{')]'[r.has_high]}",
+                f"{'[' if r.has_low else '('}{r.low}, {r.high}{']' if r.has_high else ')'}",
                 " ".join(str(a + 1) for a in r.decisions),
                 "cascade" if r.cascade else "learning",
             )
             for r in self.regions
         ]
         header = ("q", "decision by observation" if self.classical else "mode", "")
-        sufficient = "Those after S are reconstructed, and sufficient but not necessary."
+        sufficient = (
+            "The conditions below S are reconstructed, and are sufficient but not necessary."
+        )
         return [
             Table(at, ("problem", "lower", "upper", "action"), costs, notes),
             *(
@@ -95,7 +122,9 @@ class SocialSolution(Result):
     def _data(self) -> dict[str, Any]:
         keys = ("value", "action", "stop_intervals", "thresholds", "undecided", "converged")
         return {
-            **{"belief": self.rule.belief, "w": self.rule.w, "evidence": Evidence.VERIFIED},
+            "belief": self.rule.belief,
+            "w": self.rule.w,
+            "evidence": Evidence.VERIFIED,
             **{key: getattr(self.rule, key) for key in keys},
             **{f"classical_{key}": getattr(self.classical, key, None) for key in keys},
             "cost_of_social_learning": self.cost_of_social_learning,
@@ -105,15 +134,45 @@ class SocialSolution(Result):
             **self.extras,
         }
 
+    def _frame_data(self) -> list[dict[str, object]]:
+        return [
+            {"problem": name, "lower": float(lower), "upper": float(upper), "action": action}
+            for name, rule in self._rules.items()
+            for lower, upper, action in _ranges(rule)
+        ]
+
 
 def social(
     model: SocialModel | str | Path,
-    belief: Any = None,
+    belief: Belief | None = None,
     *,
     tolerance: Scalar = "1e-9",
     budget: Scalar = DEFAULT_BUDGET,
 ) -> SocialSolution:
-    """Solve a model, and its classical counterpart, each within the budget."""
+    """Bound the optimal policy and cost under social learning, and under classical detection.
+
+    Parameters
+    ----------
+    model
+        A `SocialModel`, or the path of its TOML file.
+    belief
+        The probability of each state. By default, the last state has probability 1.
+    tolerance
+        The gap to aim for between the bounds on the cost. For thresholds, the aim is 10 times that.
+    budget
+        The most work for each of the two problems, counted in updates of cells.
+
+    Returns
+    -------
+    SocialSolution
+        Its bounds hold even if the budget ran out before the tolerance was met.
+
+    Examples
+    --------
+    >>> solution = social("examples/triple_threshold.toml")
+    >>> len(solution.thresholds), len(solution.classical_thresholds)
+    (3, 1)
+    """
     model = as_social_model(model)
 
     def solved(classical: bool) -> StoppingRule:
@@ -127,15 +186,23 @@ def social(
 
 
 @dataclass(frozen=True, repr=False)
-class SmallChange(Result):
-    """For each chance of a change, bounds on the optimal cost and its excess over that at 0."""
+class SmallChange(TabularResult):
+    """The optimal cost for several probabilities eps of a change, one row of ``to_frame()`` each.
+
+    Attributes
+    ----------
+    limit
+        Bounds on the optimal cost at eps = 0.
+    values
+        Bounds on the optimal cost for each eps.
+    """
 
     limit: Interval
     values: dict[Fraction, Interval]
 
     @property
     def slopes(self) -> dict[Fraction, Interval]:
-        """The excess over eps. It stays bounded as eps falls if the excess is O(eps)."""
+        """Bounds on (cost at eps - cost at 0) / eps, for each eps."""
         return {eps: difference(value, self.limit, eps) for eps, value in self.values.items()}
 
     def tables(self) -> list[Table]:
@@ -149,13 +216,48 @@ class SmallChange(Result):
         rows = [{"eps": e, "value": v, "slope": self.slopes[e]} for e, v in self.values.items()]
         return {"limit": self.limit, "values": rows, "evidence": Evidence.VERIFIED}
 
+    def _frame_data(self) -> list[dict[str, object]]:
+        slopes = self.slopes
+        return [
+            {
+                "eps": float(eps),
+                "lower": value.lower,
+                "upper": value.upper,
+                "slope_lower": slopes[eps].lower,
+                "slope_upper": slopes[eps].upper,
+            }
+            for eps, value in self.values.items()
+        ]
+
 
 def small_change(
     model: SocialModel | str | Path,
-    belief: Any = None,
+    belief: Belief | None = None,
     chances: Iterable[Scalar] = ("1e-2", "1e-3", "1e-4", "1e-5"),
 ) -> SmallChange:
-    """The two-state model with P = [[1, 0], [eps, 1 - eps]] for each eps, against eps = 0."""
+    """Compare the optimal cost when a change is rare with the cost when there is none.
+
+    Parameters
+    ----------
+    model
+        A model with two states and rho below 1, or the path of its file. Its P is replaced by
+        [[1, 0], [eps, 1 - eps]].
+    belief
+        The probability of each state. By default, the last state has probability 1.
+    chances
+        The values of eps, the probability of a change at each step.
+
+    Returns
+    -------
+    SmallChange
+        Bounds on the cost for each eps, and for eps = 0.
+
+    Examples
+    --------
+    >>> result = small_change("examples/triple_threshold.toml", [0.99, 0.01], ["0.01"])
+    >>> round(result.limit.upper, 6)
+    0.03
+    """
     model = as_social_model(model)
     if model.states != 2 or model.rho == 1:
         raise InputError("the small-change limit needs two states and rho below 1")
@@ -188,7 +290,10 @@ def _listed(numbers: Iterable[Fraction]) -> str:
 
 
 def _ranges(rule: StoppingRule) -> list[tuple[str, str, str]]:
-    """The ranges of unknown action are rounded outwards, and the others are what remains."""
+    """The ranges of p in order, each with its action.
+
+    A range of unknown action is rounded outwards, so the printed action holds throughout the rest.
+    """
     unknown = [(t.bracket, "threshold") for t in rule.thresholds]
     unknown += [(span, "undecided") for span in rule.undecided]
     stops = {span.lower for span in rule.stop_intervals}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...theory import InputError
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
-from ...theory.social.model import SocialModel, Vector, rational
+from ...theory.social.model import Belief, SocialModel, Vector, rational
 from ...theory.social.regions import regions
 from .bellman import CONTINUE, STOP, UNDECIDED
 from .cells import Cells
@@ -20,6 +20,8 @@ ACTIONS = {STOP: "stop", CONTINUE: "continue", UNDECIDED: "undecided"}
 
 
 class Interval(NamedTuple):
+    """A lower and an upper bound."""
+
     lower: float
     upper: float
 
@@ -30,7 +32,7 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class Threshold:
-    """The action differs on the two sides of the bracket. Inside, it changes at least once."""
+    """A range of p inside which the optimal action changes. `below` is the action to its left."""
 
     bracket: Interval
     below: str
@@ -41,17 +43,20 @@ class Threshold:
 
 @dataclass(frozen=True)
 class StoppingRule:
-    """One problem's solution. Ranges are of p = P(no change), on the beliefs (1 - p, p w)."""
+    """The optimal policy and its cost, on the ray of beliefs (1 - p, p w).
+
+    All ranges are of p, the probability of no change. w is the law of the state given no change.
+    """
 
     model: SocialModel = field(repr=False)
     classical: bool
     belief: Vector
     w: Vector
     value: Interval
-    """Holds the optimal cost at the belief."""
+    """Bounds on the optimal cost at the belief."""
     action: str
     stop_intervals: tuple[Interval, ...]
-    """Stopping is optimal throughout each."""
+    """The ranges throughout which stopping is optimal."""
     thresholds: tuple[Threshold, ...]
     undecided: tuple[Interval, ...]
     """The ranges, other than the thresholds' brackets, in which the action is not known."""
@@ -60,7 +65,7 @@ class StoppingRule:
     cells: Cells = field(repr=False, compare=False)
 
     def value_at(self, p: Scalar) -> Interval:
-        """Bounds elsewhere on the ray. They are tight only if it was solved `everywhere`."""
+        """Bounds on the optimal cost at any p. They are tight only with ``everywhere=True``."""
         if not 0 <= (x := rational(p, "p")) <= 1:
             raise InputError("p must be from 0 to 1")
         lower, upper = self.cells.value(x)
@@ -75,17 +80,40 @@ def read_effort(tolerance: Scalar, budget: Scalar) -> tuple[float, int]:
 
 def stopping_rule(
     model: SocialModel | str | Path,
-    belief: Any = None,
+    belief: Belief | None = None,
     *,
     classical: bool = False,
     tolerance: Scalar = "1e-9",
     budget: Scalar = DEFAULT_BUDGET,
     everywhere: bool = False,
 ) -> StoppingRule:
-    """Solve the model's own problem, or the `classical` one in which observations are public.
+    """Bound the optimal policy and its cost, along the ray through one belief.
 
-    It seeks the value to `tolerance`, and the thresholds to 10 times that. `budget` limits the
-    steps on cells. With `everywhere`, the mean gap along the ray is also brought to the tolerance.
+    Parameters
+    ----------
+    model
+        A `SocialModel`, or the path of its TOML file.
+    belief
+        The probability of each state. By default, the last state has probability 1.
+    classical
+        Solve the classical problem, in which the observations themselves are public.
+    tolerance
+        The gap to aim for between the bounds on the cost. For thresholds, the aim is 10 times that.
+    budget
+        The most work, counted in updates of cells.
+    everywhere
+        Also bring the mean gap along the whole ray within the tolerance.
+
+    Returns
+    -------
+    StoppingRule
+        Its bounds hold even if the budget ran out before the tolerance was met.
+
+    Examples
+    --------
+    >>> rule = stopping_rule("examples/triple_threshold.toml")
+    >>> rule.action, round(rule.thresholds[0].bracket.lower, 4)
+    ('continue', 0.7078)
     """
     model = as_social_model(model)
     pi, (gap, steps) = model.belief(belief), read_effort(tolerance, budget)
@@ -108,7 +136,11 @@ def stopping_rule(
             undecided.append(span)
     narrow = all(span.width <= 10 * gap for own, span in runs if own == UNDECIDED)
     return StoppingRule(
-        *(model, classical, pi, w, Interval(rounded_down(lower), rounded_up(upper))),
+        model=model,
+        classical=classical,
+        belief=pi,
+        w=w,
+        value=Interval(rounded_down(lower), rounded_up(upper)),
         action=ACTIONS[action],
         stop_intervals=tuple(span for own, span in runs if own == STOP),
         thresholds=tuple(thresholds),

@@ -14,7 +14,7 @@ _SHARED = ("on", "channel", "as", "assume", "expect")
 
 
 def read_claims(path: Path) -> list[Entry]:
-    """Keys above the first [[claim]] apply to every claim."""
+    """Read a file of claims. Keys above the first [[claim]] apply to every claim."""
     document = read_toml(path, MAX_MEGABYTES)
     shared = _keys(document, (*_SHARED, *HEADER_KEYS, "claim"), f"in {quoted(path)}")
     claims = shared.pop("claim", [])
@@ -49,7 +49,8 @@ def _entry(keys: dict[str, Any], where: str) -> Entry:
         listed = isinstance(value, list) and value and key in ("on", "channel", "assume")
         if not all(isinstance(part, str) for part in (value if listed else [value])):
             raise InputError(f"{key} must be text in quotes {where}")
-        keys[key] = value if not listed else ", ".join(value) if key == "assume" else tuple(value)
+        if listed:
+            keys[key] = ", ".join(value) if key == "assume" else tuple(value)
     if "statement" not in keys:
         raise InputError(f"there is no statement {where}")
     statement, assume = keys["statement"], keys.get("assume", "")

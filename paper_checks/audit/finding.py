@@ -18,9 +18,9 @@ KINDS = {"refuted" if kind == "false" else kind: meaning for kind, meaning in DE
 class Paper(NamedTuple):
     authors: str
     modules: str
-    """Those that hold its ENTRIES, in the paper's order. They load on first use."""
+    """The names of the modules that hold its ENTRIES, in order. They are imported on first use."""
     standing: str
-    """What stands, provided that every entry gets its recorded verdict."""
+    """A summary of what holds in the paper, shown only if every verdict is the recorded one."""
 
 
 PAPERS = {
@@ -59,18 +59,25 @@ def entries_of(paper: str) -> list[Entry]:
 
 @dataclass(frozen=True)
 class Finding:
-    """`paper` is a key of PAPERS, or the path of a user's file."""
+    """What the check of one statement found. Every key of its JSON is also an attribute."""
 
     paper: str
+    """A key of PAPERS, or the path of a user's file."""
     entry: Entry
     found: Verdict
-    """What the check of the printed words gave. `outcome` is what that says of the paper."""
+    """The verdict on the statement as printed. `outcome` says what it means for the paper."""
     corrected: Verdict | None
+    """The verdict on the corrected statement, if there is one."""
     thorough: bool
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and not hasattr(Finding, name) and name in self._data():
+            return self._data()[name]
+        return object.__getattribute__(self, name)
 
     @property
     def outcome(self) -> str:
-        """The verdict, or the kind of a defect that refutes no result."""
+        """The verdict. For a defect that refutes no result, such as a misprint, it is that kind."""
         return self.entry.outcome(self.found.verdict)
 
     @property
@@ -94,14 +101,14 @@ class Finding:
 
     @property
     def command(self) -> str:
-        """What repeats this check."""
+        """The shell command that repeats this check."""
         source = [] if self.paper in PAPERS else [self.paper]
-        words = ["check", *source, "--only", self.entry.id, *["--thorough"] * self.thorough]
-        return shlex.join(["cascadelab", *words])
+        thorough = ["--thorough"] if self.thorough else []
+        return shlex.join(["cascadelab", "check", *source, "--only", self.entry.id, *thorough])
 
     @property
     def typed(self) -> str | None:
-        """The claim as the users' language has it."""
+        """The statement in the language of `verify`, if it was checked in that form."""
         return self.found.statement if isinstance(self.entry.check, Typed) else None
 
     @property
@@ -168,9 +175,9 @@ def by_source(claims: Sequence[Finding]) -> dict[str, list[Finding]]:
 
 
 def by_consequence(claims: Sequence[Finding]) -> dict[str, list[Finding]]:
-    """The faulty claims under headings, the weightiest first.
+    """The faulty claims grouped under headings, with the most serious first.
 
-    A refuted claim that records no consequence is a user's or a surprise, and comes before all.
+    A refuted claim with no recorded consequence is either a user's or unexpected. It comes first.
     """
     faulty = [claim for claim in claims if claim.is_faulty]
     faulty.sort(key=lambda claim: list(KINDS).index(claim.outcome))

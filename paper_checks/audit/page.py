@@ -44,6 +44,7 @@ th, td { border-bottom: 1px solid #ddd; padding: .15rem 1rem .15rem 0 }
 
 
 def page(checked: Sequence[Finding]) -> str:
+    """The HTML of a page that reports these findings."""
     heading = f"A check of {escape('; '.join(map(title, by_source(checked))))}"
     of_papers = any(claim.paper in PAPERS for claim in checked)
     findings = by_consequence(checked)
@@ -68,7 +69,7 @@ def page(checked: Sequence[Finding]) -> str:
 
 
 def _legend(checked: Sequence[Finding], of_papers: bool) -> str:
-    """The words of the first table. In a paper's audit, `refuted` belongs to the second."""
+    """Explain the verdicts of the first table. A paper's defects are explained by `_contents`."""
     used = {claim.outcome for claim in checked if not (of_papers and claim.is_faulty)}
     return _terms((_tag(word), meaning) for word, meaning in _MEANINGS.items() if word in used)
 
@@ -143,7 +144,7 @@ def _typeset(text: str) -> str:
 
 
 def _mathml(latex: str) -> str:
-    """With the spacing that TeX gives to a relation and after a function's name."""
+    """Convert to MathML, with TeX's spacing around the sign ~ and around log and exp."""
     markup = (
         convert(latex)
         .replace("<mi>&#x0007E;</mi>", "<mo>&#x223C;</mo>")

@@ -63,7 +63,7 @@ def in_full(claim: Finding) -> list[Table]:
 
 
 def what_stands(claims: Sequence[Finding]) -> list[str]:
-    """A paper's standing is given only if all of it was checked, with the recorded verdicts."""
+    """A paragraph on each paper. Its summary needs every statement checked, with no surprise."""
     holding = (Evidence.PROVED, Evidence.VERIFIED, Evidence.SUPPORTED)
     paragraphs = []
     for paper, own in by_source(claims).items():
@@ -84,7 +84,7 @@ def what_stands(claims: Sequence[Finding]) -> list[str]:
 
 
 def verdict_counts(claims: Sequence[Finding]) -> Table:
-    """A paper's defects are left to `defect_counts`, which keeps their kinds apart."""
+    """The number of each verdict. A paper's defects are counted by `defect_counts` instead."""
     if claims[0].paper in PAPERS:
         name, counted = "Statements with no defect found", [c for c in claims if not c.is_faulty]
     else:
@@ -118,7 +118,7 @@ def _correction(claim: Finding) -> str:
 
 
 def _evidence(heading: str, word: str, found: Verdict) -> list[Table]:
-    """The verdict's own tables, under the word that is fair to the paper."""
+    """The verdict's tables, headed by `word`: a misprint is shown as that, not as refuted."""
     first, *figures = found.tables()
     return [Table(heading, (), (), [f"{word}: {found.reason}", *first.notes[1:]]), *figures]
 
@@ -136,7 +136,7 @@ def _written_arguments(claims: Sequence[Finding]) -> list[Table]:
 
 
 def _paged(heading: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Table]:
-    """A LaTeX table does not break across pages."""
+    """Split a long table into several, because a LaTeX table cannot break across pages."""
     return [
         Table(f"{heading}, continued" if start else heading, header, rows[start:][:_ROWS_ON_A_PAGE])
         for start in range(0, len(rows), _ROWS_ON_A_PAGE)

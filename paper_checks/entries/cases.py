@@ -34,9 +34,13 @@ def precise(function: Callable[_P, _T]) -> Callable[_P, _T]:
 
 
 def at_most(left: Any, right: Any, **where: Any) -> Case:
-    """Both comparisons are false for overlapping intervals, so neither is the other's negation."""
-    holds = True if left <= right else False if left > right else None
-    return holds, {**where, "claimed_smaller": left, "claimed_larger": right}
+    """The case left <= right. It is unsettled if the two are intervals that overlap."""
+    values = {**where, "claimed_smaller": left, "claimed_larger": right}
+    if left <= right:
+        return True, values
+    if left > right:
+        return False, values
+    return None, values
 
 
 def equal(found: Any, claimed: Any, **where: Any) -> Case:
@@ -55,7 +59,11 @@ def _in_balls(*values: Any) -> bool:
 
 @precise
 def survey(cases: Iterable[Case], scope: str, *, only_sufficient: bool = False) -> Verdict:
-    """Verified if every case holds. A condition that only implies the claim cannot refute it."""
+    """The verdict on a claim from its cases: verified if all hold, and refuted if one fails.
+
+    `scope` describes the cases. With `only_sufficient`, they test a condition that merely implies
+    the claim, so a failure leaves the claim undecided.
+    """
     count, unsettled = 0, None
     for holds, values in cases:
         count += 1
@@ -68,14 +76,14 @@ def survey(cases: Iterable[Case], scope: str, *, only_sufficient: bool = False) 
         return Verdict(Evidence.UNDECIDED, f"the computed bound does not settle {unsettled}")
     if count == 0:
         return Verdict(Evidence.UNDECIDED, "no case in the range meets the hypotheses")
-    counted = f"{count:,} case{'s' * (count > 1)}"
+    counted = "1 case" if count == 1 else f"{count:,} cases"
     return Verdict(Evidence.VERIFIED, f"{counted} in exact or interval arithmetic: {scope}")
 
 
 def surveyed(
     scope: str, thorough_scope: str = "", *, only_sufficient: bool = False
 ) -> Callable[[Callable[..., Iterable[Case]]], Callable[..., Verdict]]:
-    """Make a check of a generator of cases. `thorough_scope` is what a thorough run adds."""
+    """Turn a generator of cases into a check. `thorough_scope` says what a thorough run adds."""
 
     def decorate(cases: Callable[..., Iterable[Case]]) -> Callable[..., Verdict]:
         @wraps(cases)
@@ -90,7 +98,7 @@ def surveyed(
 
 @precise
 def all_equal(rows: Iterable[Sides], scope: str) -> Verdict:
-    """The true value, on the left, is the claimed one, on the right."""
+    """Check that in each row the computed value (left) equals the claimed one (right)."""
     rows = list(rows)
     if any(_in_balls(*sides) for _, *sides in rows):
         scope += f"; equal to {_DIGITS} digits"
@@ -105,7 +113,10 @@ def all_at_most(rows: Iterable[Sides], scope: str) -> Verdict:
 def closing_in(
     sizes: Sequence[int], cases: Callable[[int], Iterable[Sides]], scope: str, variable: str = "n"
 ) -> Verdict:
-    """Finite values, on the left, approach the limits on the right. They cannot refute a limit."""
+    """Check that the values at finite sizes (left) approach the claimed limits (right).
+
+    Finitely many values can neither prove nor refute a limit, so this is supported or undecided.
+    """
     gaps, table = [], []
     for size in sizes:
         where, value, limit = max(cases(size), key=lambda case: float(abs(case[1] - case[2])))

@@ -53,7 +53,7 @@ class _Qualified:
 
 @dataclass(frozen=True)
 class Typed(_Qualified):
-    """A claim in the users' language. With several topologies or channels, it is made for each."""
+    """A claim in the language of `verify`, checked for each given topology and channel."""
 
     statement: str
     perturbed: str = ""
@@ -79,7 +79,7 @@ class Typed(_Qualified):
 
 @dataclass(frozen=True)
 class Computed(_Qualified):
-    """`function(thorough, **claimed)`, where `claimed` holds the constants or formulas at stake."""
+    """A check that calls `function(thorough, **claimed)` with the paper's constants or formulas."""
 
     function: Callable[..., Verdict]
     claimed: Mapping[str, Any]
@@ -100,7 +100,7 @@ class Computed(_Qualified):
 
 @dataclass(frozen=True)
 class OutOfReach:
-    """No computation bears on the statement."""
+    """The check of a statement that no computation can test. Its verdict is always undecided."""
 
     reason: str
 
@@ -117,7 +117,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class Entry:
-    """Texts are in our own words. LaTeX between dollar signs is typeset."""
+    """One statement of a paper, in our own words. LaTeX between dollar signs is typeset."""
 
     id: str
     """Permanent, such as "sp-lemma-A.1" or "mu-eq-12"."""
@@ -136,7 +136,7 @@ class Entry:
     consequence: str = ""
     """With a defect: whether the main theorems survive."""
     affects: Affected | None = None
-    """With a defect: the weightiest thing that the correction changes."""
+    """With a defect: the most important thing that the correction changes."""
 
     def outcome(self, checked: str) -> str:
         """The word that heads and counts this entry, if its check gave the verdict `checked`.

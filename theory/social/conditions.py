@@ -21,23 +21,31 @@ MAX_PROGRAM_STATES = 20
 
 @dataclass(frozen=True)
 class Condition:
-    """It is true when it holds. Otherwise `witness` shows how it fails, counting from 1."""
+    """A condition on a model. It counts as true when it holds.
+
+    Otherwise `witness` shows how it fails, with rows, columns and states numbered from 1.
+    """
 
     name: str
     meaning: str
     witness: str | None
 
-    def __bool__(self) -> bool:
+    @property
+    def holds(self) -> bool:
         return self.witness is None
 
+    def __bool__(self) -> bool:
+        return self.holds
+
     def _data(self) -> dict[str, Any]:
-        return {**vars(self), "holds": bool(self)}
+        return {**vars(self), "holds": self.holds}
 
 
 def negative_minor(matrix: Matrix) -> str | None:
-    """None if the matrix is TP2."""
+    """Describe a negative 2 by 2 minor, or return None if there is none: the matrix is TP2."""
     for (i, top), (j, bottom) in combinations(enumerate(matrix, 1), 2):
-        # The columns that are not zero in both rows must turn one way, so neighbours suffice.
+        # The ratio bottom / top must not fall along the columns in which it is defined, so it is
+        # enough to compare neighbouring ones.
         used = [k for k in range(len(top)) if top[k] or bottom[k]]
         for k, l in pairwise(used):
             if (minor := top[k] * bottom[l] - top[l] * bottom[k]) < 0:
@@ -46,7 +54,27 @@ def negative_minor(matrix: Matrix) -> str | None:
 
 
 def assumptions(model: SocialModel) -> dict[str, Condition]:
-    """A1, A2, A3 and S."""
+    """Decide exactly whether the paper's four assumptions hold.
+
+    Parameters
+    ----------
+    model
+        The model to test.
+
+    Returns
+    -------
+    dict
+        A condition under each name. "A1" and "A2" say that B and P have no negative 2 by 2 minor.
+        "A3" says that the entries of C do not increase. "S" says that there are two decisions, and
+        each is the cheaper one in its own state.
+
+    Examples
+    --------
+    >>> model = SocialModel(P=[[1, 0], [0.05, 0.95]], B=[[0.1, 0.9], [0.9, 0.1]],
+    ...                     c=[[0, 1], [1, 0]], f=3, d=1.25, rho=0.98)
+    >>> assumptions(model)["A1"].witness
+    'rows 1, 2 and columns 1, 2 have the minor -4/5'
+    """
     named = {f"in mode {a}, ": B for a, B in enumerate(model.modes, 1)} or {"": model.B}
     minors = (where + found for where, B in named.items() if (found := negative_minor(B[:2])))
     steps = enumerate(pairwise(model.C), 1)
@@ -61,11 +89,30 @@ def assumptions(model: SocialModel) -> dict[str, Condition]:
 
 
 def policy_conditions(model: SocialModel) -> dict[str, Condition]:
-    """Sufficient conditions on D = {C' pi >= 0}, which holds the stopping set.
+    """Decide exactly three conditions, each of which implies a simple optimal policy.
 
-    `myopic`: the filter never leaves D, so D is the stopping set. `shiryaev`: no private filter
-    leaves D, so D is the classical stopping set too. `switching`: the stopping set is convex, with
-    one switch along each segment from the first state or to the last.
+    They concern the set D of beliefs pi with C' pi >= 0, which contains the stopping set.
+
+    Parameters
+    ----------
+    model
+        The model to test.
+
+    Returns
+    -------
+    dict
+        A condition under each name. "myopic": a public belief in D never leaves it, so D is the
+        stopping set. "shiryaev": no private observation leads out of D, so D is the classical
+        stopping set too; a model with sensing modes has no such entry. "switching": the stopping
+        set is convex, and the action switches once along each segment of beliefs that starts at
+        the first state or ends at the last.
+
+    Examples
+    --------
+    >>> model = SocialModel(P=[[1, 0], [0.5, 0.5]], B=[[0.6, 0.4], [0.4, 0.6]],
+    ...                     c=[[0, 1], [1, 0]], f=1, d=10, rho=0.9)
+    >>> policy_conditions(model)["myopic"].holds
+    True
     """
     polytopes, D = regions(model), _vertices(model.C)
     first, edge = polytopes[0], tuple(polytopes[0].high - 1 + row[0] for row in model.P)
@@ -86,8 +133,27 @@ def policy_conditions(model: SocialModel) -> dict[str, Condition]:
 
 
 def false_alarm_costs(model: SocialModel, least: Scalar = 1) -> Vector:
-    """The increasing f of least sum with f[1] >= least under which A3 holds, for the model's P, d
-    and rho. The linear program is solved exactly."""
+    """Find the smallest false alarm costs under which assumption A3 holds.
+
+    Parameters
+    ----------
+    model
+        Its P, d and rho are used, and its f is ignored.
+    least
+        The least allowed cost of a false alarm in the second state.
+
+    Returns
+    -------
+    tuple of Fraction
+        The increasing f with the least sum. The linear program for it is solved exactly.
+
+    Examples
+    --------
+    >>> model = SocialModel(P=[[1, 0], [0.05, 0.95]], B=[[0.9, 0.1], [0.1, 0.9]],
+    ...                     c=[[0, 1], [1, 0]], f=3, d=1.25, rho=0.98)
+    >>> false_alarm_costs(model, least=2)
+    (Fraction(0, 1), Fraction(2, 1))
+    """
     if (floor := rational(least, "the least cost")) < 0:
         raise InputError("the least cost must not be negative")
     if (X := model.states) > MAX_PROGRAM_STATES:
@@ -116,7 +182,7 @@ def _against_s(c: Matrix) -> str | None:
 
 
 def _vertices(normal: Vector) -> list[Vector]:
-    """Of the beliefs with normal' pi >= 0."""
+    """The corners of the set of beliefs with normal' pi >= 0."""
     states = range(len(normal))
     found = [tuple(Fraction(k == i) for k in states) for i in states if normal[i] >= 0]
     for (i, a), (j, b) in combinations(enumerate(normal), 2):

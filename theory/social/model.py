@@ -10,7 +10,7 @@ messages count from 1.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from ..errors import InputError, quoted
 from ..exact.decimals import Scalar, decimal
@@ -18,6 +18,8 @@ from ..exact.inputs import whole_number
 
 Vector = tuple[Fraction, ...]
 Matrix = tuple[Vector, ...]
+Belief = Iterable[Scalar] | str
+"""The probability of each state, as numbers or as text such as "0.3,0.7"."""
 
 MAX_STATES, MAX_OBSERVATIONS, MAX_DECISIONS = 50, 64, 16
 MAX_DIGITS = 40
@@ -50,10 +52,28 @@ def column(matrix: Matrix, j: int) -> Vector:
 
 @dataclass(frozen=True, init=False)
 class SocialModel:
-    """The rows of P, B and c are states. B and c may give one row for all states before the change.
+    """A model of quickest detection with social learning. Every number is kept exact.
 
-    For adaptive sensing, `modes` holds an observation matrix for each column of c, in place of B.
+    Parameters
+    ----------
+    P
+        The transition matrix of the hidden state. The first state, "changed", must be absorbing.
+    B
+        The law of a private observation, with one row for each state. All states before the change
+        share one row, so two rows are enough.
+    c
+        An agent's cost, with rows as in B and one column for each decision.
+    f
+        The cost of stopping in each state, or one number for every state before the change.
+    d
+        The cost of each step of delay.
+    rho
+        The discount factor, from 0 to 1.
+    modes
+        For adaptive sensing, in place of B: one observation matrix for each column of c.
 
+    Examples
+    --------
     >>> model = SocialModel(P=[[1, 0], [0.05, 0.95]], B=[[0.9, 0.1], [0.1, 0.9]],
     ...                     c=[[0, 1], [1, 0]], f=[0, 3], d=1.25, rho=0.98)
     >>> model.C
@@ -88,7 +108,7 @@ class SocialModel:
         if len(f) != X:
             raise InputError(f"f has {len(f)} entries, and P has {X} states")
         if f[0] != 0:
-            raise InputError(f"f, entry 1 must be 0, since that alarm is not false; it is {f[0]}")
+            raise InputError(f"f, entry 1 must be 0, not {f[0]}: an alarm after the change is true")
         if min(f) < 0:
             raise InputError(f"f, entry {f.index(min(f)) + 1} must not be negative")
         delay, discount = rational(d, "d"), rational(rho, "rho")
@@ -112,30 +132,33 @@ class SocialModel:
 
     @property
     def C(self) -> Vector:
-        """d e_1 - (I - rho P) f: what one more step costs, over stopping at once."""
+        """d e_1 - (I - rho P) f: in each state, the extra cost of stopping one step later."""
         return tuple(
             self.d * (i == 0) - self.f[i] + self.rho * dot(row, self.f)
             for i, row in enumerate(self.P)
         )
 
-    def belief(self, belief: Any = None) -> Vector:
-        """A checked probability vector. The default is all on the last state."""
+    def belief(self, belief: Belief | None = None) -> Vector:
+        """Read a belief and check it. By default, the last state has probability 1."""
         if belief is None:
             return (*[Fraction(0)] * (self.states - 1), Fraction(1))
         if isinstance(belief, str):
             belief = belief.strip("[]() ").split(",")
         exact = isinstance(belief, tuple) and all(isinstance(x, Fraction) for x in belief)
-        pi = belief if exact else _vector(belief, "the belief", MAX_STATES)
+        # A belief that a filter computed may have more digits than a typed one is allowed.
+        pi = cast(Vector, belief) if exact else _vector(belief, "the belief", MAX_STATES)
         if len(pi) != self.states:
-            raise InputError(f"the belief needs {self.states} entries, one a state, not {len(pi)}")
+            raise InputError(
+                f"the belief needs {self.states} entries, one for each state, not {len(pi)}"
+            )
         return _distribution(pi, "the belief")
 
-    def predict(self, belief: Any) -> Vector:
-        """P' pi."""
+    def predict(self, belief: Belief) -> Vector:
+        """The belief one step later, before anything is heard: P' pi."""
         pi = self.belief(belief)
         return tuple(dot(column(self.P, j), pi) for j in range(self.states))
 
-    def change_time(self, steps: Scalar, belief: Any = None) -> Vector:
+    def change_time(self, steps: Scalar, belief: Belief | None = None) -> Vector:
         """The phase-type law: the chance that the change is at time 0, 1, ..., steps."""
         pi = self.belief(belief)
         law = [pi[0]]
@@ -144,16 +167,16 @@ class SocialModel:
             law.append(pi[0] - before)
         return tuple(law)
 
-    def private_filter(self, belief: Any, y: int) -> Vector:
+    def private_filter(self, belief: Belief, y: int) -> Vector:
         """The belief of an agent who has seen y."""
         return self._update(belief, self._observed(y), f"observation {y}")
 
-    def local_decision(self, belief: Any, y: int) -> int:
+    def local_decision(self, belief: Belief, y: int) -> int:
         """The cheapest decision after seeing y. A tie goes to the first."""
         weights = [b * x for b, x in zip(self._observed(y), self.predict(belief), strict=True)]
         return min(range(len(self.c[0])), key=lambda a: dot(column(self.c, a), weights))
 
-    def decision_likelihoods(self, belief: Any) -> Matrix:
+    def decision_likelihoods(self, belief: Belief) -> Matrix:
         """R[i][a], the chance of decision a in state i."""
         chosen = [self.local_decision(belief, y) for y in range(len(self.observations[0]))]
         return tuple(
@@ -161,14 +184,14 @@ class SocialModel:
             for row in self.B
         )
 
-    def social_filter(self, belief: Any, a: int) -> Vector:
+    def social_filter(self, belief: Belief, a: int) -> Vector:
         """The public belief once decision a is announced."""
         a = whole_number(a, "the decision", most=len(self.c[0]) - 1)
         return self._update(belief, column(self.decision_likelihoods(belief), a), f"decision {a}")
 
     @property
     def observations(self) -> Matrix:
-        """B, for what makes no sense without it."""
+        """The matrix B. Raises InputError for a model that has sensing modes instead."""
         if not self.B:
             raise InputError("this needs a model with B, and this model has sensing modes")
         return self.B
@@ -177,7 +200,7 @@ class SocialModel:
         last = len(self.observations[0]) - 1
         return column(self.B, whole_number(y, "the observation", most=last))
 
-    def _update(self, belief: Any, likelihood: Vector, event: str) -> Vector:
+    def _update(self, belief: Belief, likelihood: Vector, event: str) -> Vector:
         predicted = self.predict(belief)
         if not (total := dot(likelihood, predicted)):
             raise InputError(f"{event} is impossible at this belief")

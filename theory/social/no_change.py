@@ -1,23 +1,46 @@
 """The exact optimal cost when the state never changes. The results are reconstructed.
 
-A cascade is then a fixed point of the filter. With two symmetric observations, opposite signals
-cancel, so a belief has one learning partner and the Bellman equation is a finite system.
+A belief in a cascade then never moves. With two symmetric observations, opposite decisions cancel,
+so only finitely many beliefs can be reached, and the Bellman equation is a finite system.
 """
 
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from ..errors import InputError, Undecided
-from .model import SocialModel
+from .model import Belief, SocialModel
 from .regions import regions, successors
 
 MAX_ORBIT = 64
 
 
-def no_change_value(model: SocialModel, belief: Any) -> Fraction:
-    """The optimal cost for P = I with two states, if the filter reaches finitely many beliefs."""
+def no_change_value(model: SocialModel, belief: Belief) -> Fraction:
+    """Compute the exact optimal cost of a model whose state never changes.
+
+    Parameters
+    ----------
+    model
+        A model with P = [[1, 0], [0, 1]].
+    belief
+        The probabilities of the two states.
+
+    Returns
+    -------
+    Fraction
+
+    Raises
+    ------
+    Undecided
+        If more than 64 beliefs can be reached from this one.
+
+    Examples
+    --------
+    >>> model = SocialModel(P=[[1, 0], [0, 1]], B=[[0.9, 0.1], [0.1, 0.9]],
+    ...                     c=[[4.57, 5.57], [2.57, 0]], f=2, d=1.8, rho=0.8)
+    >>> no_change_value(model, [0.3, 0.7])
+    Fraction(217, 250)
+    """
     if model.P != ((1, 0), (0, 1)):
         raise InputError("the case with no change needs P = [[1, 0], [0, 1]]")
     polytopes, orbit, moves = regions(model), [model.belief(belief)[1]], []

@@ -30,12 +30,32 @@ class Region:
 
     @property
     def cascade(self) -> bool:
-        """Nothing is learned here."""
+        """Whether the public learns nothing about the state at these beliefs."""
         return all(after == before for after, before in self.signals)
 
 
 def regions(model: SocialModel, *, classical: bool = False) -> tuple[Region, ...]:
-    """The non-empty polytopes, by increasing q. The classical problem has only one."""
+    """Divide the beliefs into polytopes, in each of which the agents decide in the same way.
+
+    Parameters
+    ----------
+    model
+        The model of social learning.
+    classical
+        Make the observations themselves public. There is then only one polytope.
+
+    Returns
+    -------
+    tuple of Region
+        The non-empty polytopes, in order of q, the probability of no change after one more step.
+
+    Examples
+    --------
+    >>> model = SocialModel(P=[[1, 0], [0.05, 0.95]], B=[[0.9, 0.1], [0.1, 0.9]],
+    ...                     c=[[0, 1], [1, 0]], f=3, d=1.25, rho=0.98)
+    >>> [(str(region.high), region.cascade) for region in regions(model)]
+    [('1/10', True), ('9/10', False), ('1', True)]
+    """
     zero, one = Fraction(0), Fraction(1)
     if classical:
         heard = tuple(range(len(model.observations[0])))

@@ -6,7 +6,14 @@ import sys
 import pytest
 
 from cascadelab.cli.main import main
-from cascadelab.numerics import fit_linear_policy, read_social_model, simulate_social, stopping_rule
+from cascadelab.numerics import (
+    fit_linear_policy,
+    read_social_model,
+    simulate_social,
+    small_change,
+    social,
+    stopping_rule,
+)
 from cascadelab.paper_checks.krishnamurthy.statements import ENTRIES
 from cascadelab.theory import InputError
 from paths import EXAMPLES
@@ -100,3 +107,21 @@ def test_the_audit(entry):
         found = part.check.run()
         assert found.verdict == part.recorded, found
         assert part.check.perturb().run().verdict != found.verdict
+
+
+def test_the_frame_of_a_solution_covers_every_belief_with_its_action():
+    frame = social(TRIPLE).to_frame()
+    own = frame[frame.problem == "social learning"]
+    assert list(own.action[::2]) == ["stop", "continue", "stop", "continue"]
+    assert set(own.action[1::2]) == {"threshold"}
+    assert [*own.lower, 1] == [0, *own.upper]
+    assert list(own.lower[1::2]) == pytest.approx([0.707807, 0.739292, 0.747089], abs=1e-6)
+    assert list(frame[frame.problem == "classical"].action) == ["stop", "threshold", "continue"]
+
+
+def test_the_frame_of_a_small_change_has_a_row_for_each_chance():
+    # This near a certain change it is optimal to stop at once, which costs 3 * 0.01.
+    frame = small_change(TRIPLE, [0.99, 0.01], ["0.1", "0.01"]).to_frame()
+    assert list(frame.eps) == [0.1, 0.01]
+    assert [*frame.lower, *frame.upper] == pytest.approx([0.03] * 4)
+    assert all(frame.slope_lower <= 0) and all(frame.slope_upper >= 0)

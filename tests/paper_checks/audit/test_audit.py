@@ -101,7 +101,7 @@ def test_the_page_of_findings_matches_the_entries():
             words = row[1:]
         elif row[0] in counts:
             counts[row[0]].update(dict(zip(words, map(int, row[1:]), strict=True)))
-    assert counts == audit.counts()
+    assert counts == audit.counts
 
     findings = by_consequence(audit.claims)
     listed = [(row[0], row[1], "†" in row[2]) for row in rows if re.search(r" `(sp|k)-", row[0])]
@@ -130,7 +130,7 @@ def test_only_a_false_statement_is_counted_as_refuted():
     assert {kind: total[kind] for kind in kinds} == kinds
 
 
-@pytest.mark.parametrize("form", [str, Audit.to_latex, page])
+@pytest.mark.parametrize("form", [str, Audit.to_latex, lambda audit: page(audit.claims)])
 def test_the_report_opens_with_what_stands_and_orders_the_findings(form):
     text = " ".join(form(recorded_audit()).split())
     marks = [

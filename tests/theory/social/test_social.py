@@ -279,7 +279,7 @@ def test_the_reference_values(shared):
 @pytest.mark.slow
 def test_the_whole_simplex():
     solved, rng = solve_simplex(THREE), random.Random(5)
-    assert solved.median_gap(continuing=True) < 1e-4 and solved.shares["undecided"] < 0.01
+    assert solved.median_gap_continuing < 1e-4 and solved.shares["undecided"] < 0.01
     for _ in range(40):
         a, b = sorted(F(rng.randint(0, 997), 997) for _ in range(2))
         pi = (a * a / 2, b - a * a / 2, 1 - b)
