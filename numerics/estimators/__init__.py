@@ -1,1 +1,1 @@
-"""The stopping rules and their thresholds."""
+"""The stopping rules. `base` has the interface, and `registry` lists the built-in rules."""

@@ -8,39 +8,40 @@ from typing import Any
 from ...theory import Channel, Lattice, RegularTree, Undecided
 from ...theory.exact.balls import to_float
 from ..channels.samplers import Sampler
-from ..estimators.thresholds import Design
+from ..estimators.base import Estimator
 from ..geometry.lattice import lattice_ball, lattice_radius, patch_bytes
 from ..inputs.graphs import ErdosRenyi
 from ..networks.finite import FiniteGraph
 from .trials import BATCH_CELLS
 
-_ROUND_WORK, _SHORT_RUN_ROUND_WORK = 100, 3000
-_ASKING_WORK = 1000
-_LISTING_WORK = 20  # in Python, shared among a few hundred trials
+_ROUND_WORK = 100  # one trial's share of the fixed cost of a round
+_SHORT_RUN_ROUND_WORK = 3000  # the same, where few trials share it
+_ASKING_WORK = 1000  # for each candidate, where Python finds the distances
+_LISTING_WORK = 20  # to list a vertex in Python, shared among a few hundred trials
 _BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
-_WEAK, _LONG_TRACE = 1e-3, 8
+_WEAK = 1e-3  # Below this Bhattacharyya distance, a channel may need very many rounds.
+_LONG_TRACE = 8
 
 
 @dataclass(frozen=True)
 class Effort:
+    """The cost of one trial as a function of n. A unit of work is about a nanosecond."""
+
     graph: Any
     channel: Channel
     sampler: Sampler
-    design: Design
+    estimator: Estimator
     max_time: int
     trace: int = -1
 
     def rounds(self, n: int) -> int:
-        """On a topology: the rule must find the source's region, and then its vertex."""
-        B, design = to_float(self.channel.bhattacharyya), self.design
+        """Rounds on an infinite graph. The rule must find the source's region, then its vertex."""
+        B, horizon = to_float(self.channel.bhattacharyya), self.estimator.horizon
+        leads = self.estimator.leads_needed(n)
         # KL is about four times the Bhattacharyya distance on the weak channels that matter here.
-        region, vertex = math.log(n) / (4 * B), (3 if n > 3 else 0) / (8 * B)
-        if design.estimator != "bayes":
-            far = 2 * math.log(n) - math.log(design.alpha)
-            region = max(far, design.log_gamma or 0) / (4 * B)
-            vertex = (design.log_tau or far) / (8 * B)
+        region, vertex = leads.over_far_rivals / (4 * B), leads.over_neighbors / (8 * B)
         f, f1 = self.graph.f.integer_at, self.graph.f1.integer_at
-        last = min(self.max_time, self.max_time if design.horizon is None else design.horizon)
+        last = self.max_time if horizon is None else min(self.max_time, horizon)
 
         def enough(t: int) -> bool:
             return f(t) >= region and (self.graph.f1.is_bounded or f1(t) >= vertex)
@@ -67,13 +68,13 @@ class Effort:
         return max(self.work(n), _SHORT_RUN_ROUND_WORK * self.rounds(n))
 
     def work_by_growth(self, n: int) -> float:
-        """The same on any topology whose growth is at hand. Listing a vertex counts as well."""
+        """The work on any topology whose growth is known, including that of listing vertices."""
         try:
             t = self.rounds(n) - 1
             cells = self.graph.ball.integer_at(self.graph.r(max(n - 1, 1)) + 1 + t)
             # Where a shortest path may stray far outside the ball, Python finds the distances.
             exponential = self.graph.f.known is None and self.graph.f.lead.rate != 1
-            asked = _ASKING_WORK * (exponential and self.graph.detour == math.inf)
+            asked = _ASKING_WORK if exponential and self.graph.detour == math.inf else 0
             return min(
                 n * (self.graph.f.integer_at(t) + asked) + (4 * t + _LISTING_WORK) * cells, 1e300
             )
@@ -83,12 +84,11 @@ class Effort:
     def fewest_listed(self, n: int) -> int:
         """On a graph that is explored: a low guess at the vertices that a run must list."""
         graph, B = self.graph, to_float(self.channel.bhattacharyya)
-        if B > _WEAK and self.trace < _LONG_TRACE:  # Not worth finding the growth for.
+        if B > _WEAK and self.trace < _LONG_TRACE:  # The run is short, so n will do.
             return n
         try:
             radius = graph.r(max(n - 1, 1)) + 1
-            # The Bayes rule answers the centre at once if all candidates are beside it.
-            at_once = n == 1 or (self.design.estimator == "bayes" and radius == 1)
+            at_once = n == 1 or self.estimator.may_stop_at_once(radius)
             last = max(0 if at_once else self.rounds(n) - 3, self.trace)
             return graph.ball.integer_at(radius + last)
         except Undecided:

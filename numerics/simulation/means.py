@@ -1,4 +1,4 @@
-"""The means of a cascade's tally. Each has its own rare outcome, which its error bar allows for.
+"""The means of a simulation, with error bars that allow for outcomes too rare to have been seen.
 
 docs/methods.md gives the reasons.
 """
@@ -79,6 +79,7 @@ class CascadeMeans:
         self.times = totals((t, count) for t, _, _, count in self.stopped)
 
     def largest_mark(self, word: str) -> float | None:
+        """The largest value that the tally records under this word."""
         return max((key[1] for key in self.run.tally if key[0] == word), default=None)
 
     def error(self) -> SmallMean:
@@ -86,7 +87,7 @@ class CascadeMeans:
 
     def cost(self, costs: dict[int, float], h: Callable[[int], float]) -> Estimate:
         """The mean of h(T) + error. `costs` holds h at each of the `times`."""
-        unseen = unseen_counts(self.times, self.job.remoteness)
+        unseen = unseen_counts(self.times, self.job.lateness(self.run.tally))
         beyond = [(_cost_if_defined(h, t), count) for t, count in unseen]
         waiting = sample_mean(
             ((costs[t], count) for t, count in self.times.items()),
@@ -110,24 +111,31 @@ class CascadeMeans:
         return Estimate(waiting.mean + mean, math.sqrt(variance), waiting.trials)
 
     def affected(self) -> Estimate:
-        """One round more may multiply the count, and so may a rare source such as a hub."""
+        """The mean number affected. A rare trial may last a round longer, or start at a hub."""
         sample = [(affected, count) for _, _, affected, count in self.stopped]
         plain = sample_mean(sample)
         if plain.mean is None:
             return plain
         last, largest = max(self.times), self._largest_ball
         growth = largest(last) / largest(last - 1) if last else largest(1)
+        one_round_later = min(largest(last) * growth, self._graph_size)
         unseen = [
-            (largest(t) if t < last else min(largest(last) * growth, self._graph_size), count)
+            (largest(t) if t < last else one_round_later, count)
             for t, count in next_steps(self.times)
         ]
+        if not self.job.estimator.is_predictable:  # Its counts need not go on falling.
+            unseen.append((one_round_later, UNSEEN_TRIALS))
         # A hub is taken to stop when other sources do.
         squares = sum(count * (largest(t) - plain.mean) ** 2 for t, count in self.times.items())
         unseen.append((plain.mean + math.sqrt(squares / plain.trials), UNSEEN_TRIALS))
         return sample_mean(sample, unseen)
 
     def posterior_error(self, t: int) -> SmallMean:
-        """It is at most r, apart from what the rivals beyond r add. The best r is used."""
+        """The mean posterior error at time t.
+
+        For any radius r, a trial's error is at most r plus what the rivals beyond r add. The r
+        that gives the narrowest error bar is used.
+        """
         beyond = self._far_rivals(t)
         estimates = []
         for r, excess in beyond.items():
@@ -178,9 +186,10 @@ class CascadeMeans:
 
     @cached_property
     def _error_bound(self) -> float:
-        """Proved, for the mean error of the trials that stop."""
-        if self.job.design.estimator == "bayes" and self.job.uniform:
-            return min(1, self._largest_error)
+        """A proved bound on the mean error of the trials that stop."""
+        largest_risk = self.job.estimator.largest_risk
+        if largest_risk is not None and self.job.uniform:
+            return min(largest_risk, self._largest_error)
         if (bound := self.largest_mark("bound")) is None or not self.times:
             return self._largest_error
         return min(bound * self.run.trials / self.times.total(), self._largest_error)
@@ -242,7 +251,7 @@ class CascadeMeans:
 
 
 def _mean_of_sums(trials: int, total: float, squares: float, rare: float | None) -> Estimate:
-    """From the sums of a quantity and of its square. With `rare`, unseen trials give it or 0."""
+    """A mean from the sums of values and of squares. It allows for unseen values of `rare` or 0."""
     if trials < 2:
         return Estimate(total if trials else None, None, trials)
     mean = total / trials

@@ -9,39 +9,37 @@ from typing import Any
 from ...theory import Channel, Evidence
 from ..core.estimates import Estimate, histogram
 from ..core.releases import UNRECORDED, Releases
-from ..core.results import Result, Table, plus_minus, proportion
+from ..core.results import Table, TabularResult, plus_minus, proportion
 from ..core.runner import Plan, Run, run_notes
-from ..estimators.rules import Msprt, Threshold
+from ..estimators.registry import ESTIMATORS
 from ..inputs.graphs import ErdosRenyi
 from ..networks.finite import FiniteGraph
 from .means import LARGEST_COST, CascadeMeans, SmallMean
 from .trials import Cascades
 
-RULES = {
-    "bayes": "Bayes rule",
-    "msprt": "MSPRT with uniform weights",
-    "msprt-levels": "MSPRT with K-level weights",
-    "threshold": "Threshold procedure",
-}
+RULES = {name: kind.title for name, kind in ESTIMATORS.items()}
 UNRESOLVED = (
     "Where a mean is unresolved, outcomes too rare for these trials could outweigh those seen. "
     "Its upper limit holds with about 98% confidence, and more trials may resolve it."
 )
 _MOST_ROWS = 16
-_USUAL_ALPHA = 0.1
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation(Result):
-    """Means over the trials that stopped, with standard errors. None if too few did.
+class Simulation(TabularResult):
+    """Means over the trials that stopped, with their standard errors.
 
-    A mean error that the trials cannot resolve is None too, and has an upper limit instead.
+    A mean is None if too few trials stopped. A mean error that the trials cannot resolve is None
+    too, and has an upper limit instead. `to_frame` gives the number that stopped at each time.
     """
 
     topology: Any
     channel: Channel
     n: int
     estimator: str
+    """A built-in rule's name, or "function:NAME" for the user's own."""
+    rule_title: str
+    """The rule's name in a heading."""
     alpha: float | None
     source: str
     time_cost: str
@@ -70,7 +68,7 @@ class Simulation(Result):
     se_posterior_error: tuple[float | None, ...]
     posterior_error_at_most: tuple[float | None, ...]
     error_bound: float | None
-    """Proved, for the mean error from any one source. A trial that never answers adds nothing."""
+    """A proved bound on the mean error from any source. An unfinished trial adds no error."""
     thresholds: dict[str, float] = field(hash=False)
     notes: tuple[str, ...]
     seconds: float
@@ -92,8 +90,9 @@ class Simulation(Result):
         if self.error_bound is not None:
             bound = f"<= {self.error_bound:g}"
             rows.append(("error from the worst source", Evidence.PROVED, bound))
-        title = f"{RULES[self.estimator]} on {self.topology} with {self.channel}, n = {self.n}"
-        title += " (partial)" * self.partial
+        title = f"{self.rule_title} on {self.topology} with {self.channel}, n = {self.n}"
+        if self.partial:
+            title += " (partial)"
         tables = [Table(title, ("mean", "known", "value +- standard error"), rows, self.notes)]
         if self.time_counts:
             tables.append(self._time_table())
@@ -124,7 +123,13 @@ class Simulation(Result):
         return Table(f"Stopping times ({self.evidence})", ("T", "trials", "probability"), rows)
 
     def _data(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {key: value for key, value in vars(self).items() if key != "rule_title"}
+
+    def _frame_data(self) -> list[dict[str, float]]:
+        return [
+            {"time": t, "trials": count, "probability": count / self.trials}
+            for t, count in enumerate(self.time_counts)
+        ]
 
 
 def _shown(mean: float | None, error: float | None, at_most: float | None) -> str:
@@ -141,7 +146,7 @@ def rising_sizes(largest: int, count: int) -> list[int]:
 def summarise(
     job: Cascades, channel: Channel, time_cost: str, h: Callable[[int], float], plan: Plan, run: Run
 ) -> Simulation:
-    means, design = CascadeMeans(job, channel, run), job.design
+    means, estimator = CascadeMeans(job, channel, run), job.estimator
     costs = {t: float(h(t)) for t in means.times}
     undefined = [t for t, cost in costs.items() if not abs(cost) < LARGEST_COST]
     time, error, affected = job.estimate(run.tally), means.error(), means.affected()
@@ -152,12 +157,8 @@ def summarise(
 
     where = "uniform on V_n" if job.uniform else "the centre"
     notes = [f"{run.trials:,} trials, seed {plan.seed}, source {where}. T counts from 0."]
-    notes += run_notes(plan, run, time.error) + _graph_notes(job) + _unused_options(job)
-    if thresholds:
-        listed = (f"{key.replace('_', ' ')} = {value:.4g}" for key, value in thresholds.items())
-        notes.append(f"With alpha = {design.alpha:g}: {', '.join(listed)}.")
-    if design.estimator != "bayes" and (bound is None or bound > design.alpha):
-        notes.append(f"These thresholds are not proved to keep the error below {design.alpha:g}.")
+    notes += run_notes(plan, run, time.error) + _graph_notes(job)
+    notes += estimator.notes(thresholds, bound, job.uniform)
     if never:
         notes.append(f"{never:,} trials never stop: every candidate's ball became the whole graph.")
     if unfinished > never:
@@ -180,8 +181,12 @@ def summarise(
     if job.sampler.caveat:
         notes.append(job.sampler.caveat)
     return Simulation(
-        *(job.graph, channel, job.n, design.estimator),
-        alpha=None if design.estimator == "bayes" else design.alpha,
+        topology=job.graph,
+        channel=channel,
+        n=job.n,
+        estimator=estimator.name,
+        rule_title=estimator.title,
+        alpha=estimator.alpha if estimator.uses_alpha else None,
         source="uniform" if job.uniform else "center",
         time_cost=time_cost,
         trials=run.trials,
@@ -225,28 +230,9 @@ def _upper_limit(small: SmallMean) -> float | None:
     return None if small.at_most is None else _rounded_up(small.at_most)
 
 
-def _unused_options(job: Cascades) -> list[str]:
-    design = job.design
-    if design.estimator == "bayes" and design.alpha != _USUAL_ALPHA:
-        return ["The Bayes rule has no error level, so alpha plays no part."]
-    if design.estimator == "msprt-levels" and design.log_tau and "log_tau" in _thresholds(job):
-        return ["No rival is within K, so the given tau plays no part."]
-    return []
-
-
 def _thresholds(job: Cascades) -> dict[str, float]:
-    """Those that are the same in every trial."""
-    rule = None if isinstance(job.graph, ErdosRenyi) else job.setting[1]
-    if isinstance(rule, Threshold):
-        found = {"log_gamma": rule.log_gamma, "log_tau": rule.log_tau, "horizon": rule.horizon}
-        return {key: value for key, value in found.items() if math.isfinite(value)}
-    if not isinstance(rule, Msprt):
-        return {}
-    if rule.near is None:
-        return {"log_tau": rule.far}
-    least, most = float(rule.near.min()), float(rule.near.max())
-    near = {"near_log_tau": most} if least == most else {"largest_near_log_tau": most}
-    return {"K": rule.K, **near, "far_log_tau": rule.far}
+    """The rule's thresholds. On a random graph they vary from trial to trial, so none is given."""
+    return {} if isinstance(job.graph, ErdosRenyi) else job.setting[1].thresholds()
 
 
 def _graph_notes(job: Cascades) -> list[str]:
@@ -264,5 +250,5 @@ def _graph_notes(job: Cascades) -> list[str]:
 
 
 def _rounded_up(bound: float) -> float:
-    """To three digits, with room for the rules' tolerance."""
+    """The bound rounded up to three digits, with room for the rules' tolerance."""
     return float(Context(3, ROUND_CEILING).create_decimal_from_float(bound * (1 + 1e-8)))

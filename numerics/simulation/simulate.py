@@ -1,8 +1,8 @@
-"""`simulate`: the noisy cascade of Sridhar and Poor, under each of their stopping rules."""
+"""`simulate`: the noisy cascade of Sridhar and Poor, under a stopping rule."""
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from ...theory import Channel, InputError, Undecided
+from ...theory import Channel, InputError, RegularTree, Undecided
 from ...theory.errors import quoted
 from ...theory.exact.balls import enclose
 from ...theory.exact.decimals import Scalar
@@ -21,9 +21,11 @@ from ...theory.topologies.base import MAX_LISTED_VERTICES
 from ...theory.topologies.hypotheses import center_has_twin
 from ...theory.topologies.parametric import Parametric
 from ..channels.samplers import sampler
+from ..core.arrays import MAX_COUNT
 from ..core.memory import workers_that_fit
 from ..core.runner import Plan, Run, run_trials
-from ..estimators.thresholds import Design
+from ..estimators.registry import read_estimator
+from ..estimators.user_rule import RuleFunction
 from ..inputs.graphs import ErdosRenyi, as_graph, candidate_count, fingerprint
 from ..inputs.spellings import as_channel
 from ..networks.explored_graph import too_many_to_list
@@ -35,7 +37,12 @@ from .trials import Cascades
 MAX_TRIAL_WORK = 2 * 10**11
 MAX_TIME = 10**7
 MAX_TRACE = 10**4
-_QUICKLY_LISTED = 200_000
+_QUICKLY_LISTED = 200_000  # vertices
+_USUAL_TIME_LIMIT = 100_000
+_SEARCHED_TIME_LIMIT = 300
+_LEAST_TWIN_TIME_LIMIT, _MOST_TWIN_TIME_LIMIT = 5, 30
+_SPARE_ROUNDS = 200
+_SPARE_FACTOR = 20
 
 
 def simulate(
@@ -43,7 +50,7 @@ def simulate(
     channel: Channel | str,
     n: Scalar | None = None,
     *,
-    estimator: str = "bayes",
+    estimator: str | RuleFunction = "bayes",
     alpha: Scalar = "0.1",
     source: str = "uniform",
     vertex: Hashable | None = None,
@@ -63,25 +70,74 @@ def simulate(
     scheduler: str | None = None,
     progress: bool = True,
 ) -> Simulation:
-    """Run a stopping rule on cascades whose source is "uniform" on V_n, or its "center".
+    """Run a stopping rule on noisy cascades, and estimate its mean time, error and cost.
 
-    `estimator` is "bayes", "msprt", "msprt-levels" or "threshold". The last three keep the mean
-    error at most `alpha`, unless `tau`, `gamma` or `horizon` replaces a default. On a finite graph
-    `vertex` picks the centre, and n defaults to its whole component.
+    Parameters
+    ----------
+    topology
+        The graph: a spelling such as "tree:3", a topology, a network or a random graph.
+    channel
+        The laws of the signals before and after the cascade arrives.
+    n
+        The number of candidates, V_n. On a finite graph it defaults to the centre's component.
+    estimator
+        "bayes", "msprt", "msprt-levels", "threshold", or your own rule as a function of `now`.
+        `now.t` is the time, and `now.posterior` and `now.log_likelihood` have the shape (trials,
+        candidates). The function returns for each trial the column of its answer, or -1 to go on.
+        It must depend on `now` alone, and treat each row on its own.
+    alpha
+        The MSPRTs and the threshold procedure keep the mean error at most this.
+    source
+        "uniform" on V_n, or "center".
+    vertex
+        The centre of V_n.
+    time_cost
+        h(T) in the Bayes cost, as a formula in T or a function.
+    trace
+        Record the mean posterior error at each time up to this one.
+    max_time
+        A trial that has not stopped by this time is unfinished.
+    tau, gamma, K, horizon
+        These replace a built-in rule's defaults.
+    save_signals, force
+        On a finite network, a file for the signals of one more trial, as `locate` reads them.
+        `force` replaces that file whatever it holds.
+    trials, se
+        The run ends after `trials`, or once the mean time's standard error is at most `se`.
+        Ctrl-C ends it with a result that is marked partial.
+    seed, workers, scheduler, progress
+        The result depends on the seed, and not on the number of workers or the Dask scheduler.
+        `progress` shows a bar on long runs.
 
-    `time_cost` is h(T) in the Bayes cost, as a formula in T or a function. `trace` records the
-    posterior error up to that time. A trial that has not stopped by `max_time` is unfinished.
-    On a finite network, `save_signals` is a file for one more trial, as `locate` reads it.
-    `force` replaces that file whatever it holds.
+    Returns
+    -------
+    Simulation
+        The means with their standard errors, and the counts of the times and the errors.
 
-    The run ends after `trials`, or once the mean time's standard error is at most `se`, or on
-    Ctrl-C with a result marked partial. It depends on the seed, and not on the `workers` or on
-    the Dask `scheduler`.
+    Examples
+    --------
+    >>> import numpy as np
+    >>> def at_time_two(now):
+    ...     return np.where(now.t == 2, now.posterior.argmax(axis=1), -1)
+    >>> simulate("tree:3", "gaussian:0,1", 50, estimator=at_time_two, trials=100).time_counts
+    (0, 0, 100)
     """
     plan = Plan.read(trials, seed, se, workers, scheduler, progress)
     study = CascadeStudy.read(
-        *(topology, channel, n, estimator, alpha, source, vertex, time_cost, trace, max_time),
-        *(tau, gamma, K, horizon),
+        topology,
+        channel,
+        n,
+        estimator=estimator,
+        alpha=alpha,
+        source=source,
+        vertex=vertex,
+        time_cost=time_cost,
+        trace=trace,
+        max_time=max_time,
+        tau=tau,
+        gamma=gamma,
+        K=K,
+        horizon=horizon,
     )
     trial = None
     if save_signals is not None:
@@ -108,7 +164,8 @@ class CascadeStudy:
         topology: Any,
         channel: Channel | str,
         n: Scalar | None = None,
-        estimator: str = "bayes",
+        *,
+        estimator: str | RuleFunction = "bayes",
         alpha: Scalar = "0.1",
         source: str = "uniform",
         vertex: Hashable | None = None,
@@ -122,13 +179,16 @@ class CascadeStudy:
     ) -> "CascadeStudy":
         graph, law = as_graph(topology, vertex), as_channel(channel)
         size, draws = _candidates(graph, n), sampler(law)
-        design = Design.read(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
+        chosen = read_estimator(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
         uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
         limit = _usual_time_limit(graph, size) if max_time is None else max_time
         last = whole_number(limit, "the time limit", most=MAX_TIME)
         steps = -1 if trace is None else whole_number(trace, "the trace's last time", 0, MAX_TRACE)
 
-        effort = Effort(graph, law, draws, design, last, steps)
+        effort = Effort(graph, law, draws, chosen, last, steps)
+        if max_time is None and not chosen.is_predictable:
+            last = min(last, _time_limit_for_any_rule(effort, size))
+            effort = replace(effort, max_time=last)
         explored = not isinstance(graph, FiniteGraph | ErdosRenyi | Parametric)
         if explored and effort.fewest_listed(size) > MAX_LISTED_VERTICES:
             raise too_many_to_list(graph)
@@ -141,17 +201,31 @@ class CascadeStudy:
                 "one trial would take many minutes; "
                 "use a stronger channel, a smaller n or a time limit"
             )
-        job = Cascades(graph, size, draws, design, uniform, last, steps, work, fit)
+        job = Cascades(
+            graph=graph,
+            n=size,
+            sampler=draws,
+            estimator=chosen,
+            uniform=uniform,
+            max_time=last,
+            trace=steps,
+            work=work,
+            most_workers=fit,
+        )
         return cls(job, law, *_time_cost(time_cost))
 
     def settings(self) -> dict[str, Any]:
         """All that the law of a trial depends on."""
         job = self.job
-        design = {key: value for key, value in asdict(job.design).items() if key != "bhattacharyya"}
         return {
-            **{"model": "simulate", "topology": fingerprint(job.graph), "n": job.n},
-            **{"channel": str(self.channel), "uniform": job.uniform, **design},
-            **{"max_time": job.max_time, "trace": job.trace},
+            "model": "simulate",
+            "topology": fingerprint(job.graph),
+            "n": job.n,
+            "channel": str(self.channel),
+            "uniform": job.uniform,
+            **job.estimator.settings(),
+            "max_time": job.max_time,
+            "trace": job.trace,
         }
 
     def result(self, plan: Plan, run: Run) -> Simulation:
@@ -159,15 +233,32 @@ class CascadeStudy:
 
 
 def _usual_time_limit(graph: Any, n: int) -> int:
-    """A search costs far more for each round, and twins never part."""
+    """The default time limit.
+
+    It is lower on graphs explored by search, where rounds are slow. It is lower still if the centre
+    has a twin, a vertex with the same neighbours, since some trials then never stop.
+    """
     if isinstance(graph, FiniteGraph | ErdosRenyi | Parametric):
-        return 100_000
+        return _USUAL_TIME_LIMIT
     if not center_has_twin(graph):
-        return 300
+        return _SEARCHED_TIME_LIMIT
     try:  # Some trials will run to the limit, so their balls must be quick to list.
-        return min(max(graph.r(_QUICKLY_LISTED) - graph.r(n), 5), 30)
+        quick_rounds = graph.r(_QUICKLY_LISTED) - graph.r(n)
     except Undecided:
-        return 30
+        return _MOST_TWIN_TIME_LIMIT
+    return min(max(quick_rounds, _LEAST_TWIN_TIME_LIMIT), _MOST_TWIN_TIME_LIMIT)
+
+
+def _time_limit_for_any_rule(effort: Effort, n: int) -> int:
+    """A default for a rule that may never stop, well past the time that the evidence needs."""
+    graph = effort.graph
+    if isinstance(graph, FiniteGraph | ErdosRenyi):  # After this the posterior has long been fixed.
+        return _candidates(graph, None) + _SPARE_ROUNDS
+    if isinstance(graph, RegularTree):  # Later, the cascade is too large to count.
+        return int(math.log(MAX_COUNT, graph.degree - 1))
+    if isinstance(graph, Parametric):
+        return _SPARE_ROUNDS + _SPARE_FACTOR * effort.rounds(n)
+    return effort.max_time
 
 
 def _candidates(graph: Any, n: Scalar | None) -> int:

@@ -18,8 +18,8 @@ from ..core.estimates import Estimate, count_mean
 from ..core.memory import afford
 from ..core.runner import Tally
 from ..estimators import batch_kernels as lanes
+from ..estimators.base import Estimator
 from ..estimators.rules import Round, Rule, posterior_errors
-from ..estimators.thresholds import Design
 from ..geometry.base import Geometry
 from ..geometry.explored import ExploredGeometry
 from ..geometry.general import GraphGeometry
@@ -33,23 +33,29 @@ VECTOR = 16  # 16-bit lanes in one instruction
 BATCH_CELLS = 1 << 24
 _CACHED_CELLS = 1 << 21
 _CHUNK_WORK = 3 * 10**7
+_LARGEST_SHORT = np.iinfo(np.int16).max
+_WORTH_COMPACTING = 0.6  # Stopped lanes are dropped once at most this share would be left.
 _ALWAYS_WEIGHED = 256  # A batch of the default number of trials is no wider.
 
 
 @dataclass(frozen=True)
 class Cascades:
-    """A job for the runner. Its tally counts ("stopped", T, error, affected) and ("never",).
+    """A job for the runner. A trial is weighed if its answer's posterior risk was computed.
 
-    A trial in neither was cut off at `max_time`. ("posterior", t, power) sums that power of the
-    posterior error, and ("risk", T, power) that of the answer's risk, over the weighed trials that
-    stopped at T. The marks ("bound", b), ("rare risk", x) and ("radius", r) give the rule's error
-    bound, the risk to allow for, and a random graph's radius. The largest of each kind counts.
+    The tally has these keys. A trial under neither of the first two was cut off at `max_time`.
+
+    - ("stopped", T, error, affected) counts the trials that ended so.
+    - ("never",) counts the trials that can never stop.
+    - ("posterior", t, power) sums that power of the posterior error at time t.
+    - ("risk", T, power) sums that power of the risk, over the weighed trials that stopped at T.
+    - ("bound", b), ("rare risk", x) and ("radius", r) record the rule's error bound, the risk to
+      allow for, and a random graph's radius. Of each kind, only the largest value is used.
     """
 
     graph: Any
     n: int
     sampler: Sampler
-    design: Design
+    estimator: Estimator
     uniform: bool
     max_time: int
     trace: int
@@ -63,7 +69,7 @@ class Cascades:
 
     @cached_property
     def setting(self) -> tuple[Geometry, Rule]:
-        """On any graph but a random one."""
+        """The geometry and the rule, on a fixed graph. A random graph has new ones each trial."""
         graph, n = self.graph, self.n
         if isinstance(graph, RegularTree):
             geometry = TreeGeometry(graph.degree, n)
@@ -73,7 +79,12 @@ class Cascades:
             geometry = GraphGeometry.of_component(graph.adjacency, graph.component, n)
         else:
             geometry = ExploredGeometry(graph, n)
-        return geometry, self.design.rule(graph, geometry)
+        return geometry, self.estimator.rule(graph, geometry)
+
+    @property
+    def design(self) -> Estimator:
+        """The same as `estimator`."""
+        return self.estimator
 
     @property
     def lanes(self) -> int:
@@ -84,7 +95,7 @@ class Cascades:
         return _whole_vectors(int(min(most, 30 * _CHUNK_WORK / self.work, 1 << 13)))
 
     def chunk(self, trials: int) -> int:
-        share = _whole_vectors(-(-trials // 4))  # so that a short run has work for several cores
+        share = _whole_vectors(math.ceil(trials / 4))  # A short run still uses several cores.
         batches = min(int(_CHUNK_WORK / (self.work * self.lanes)), trials // (32 * self.lanes))
         return min(max(batches, 1) * self.lanes, share)
 
@@ -92,7 +103,14 @@ class Cascades:
         if not isinstance(self.graph, ErdosRenyi):
             _ = self.setting
         tiny = ErdosRenyi(3, 3) if isinstance(self.graph, ErdosRenyi) else self.graph
-        job = replace(self, graph=tiny, n=min(self.n, 3), max_time=min(self.max_time, 1), trace=-1)
+        job = replace(
+            self,
+            graph=tiny,
+            n=min(self.n, 3),
+            estimator=self.estimator.for_warm_up(),
+            max_time=min(self.max_time, 1),
+            trace=-1,
+        )
         job.run(2 * VECTOR, np.random.default_rng(0), Event())
 
     def run(self, trials: int, rng: np.random.Generator, cancelled: Event) -> Tally:
@@ -101,7 +119,7 @@ class Cascades:
             if isinstance(self.graph, ErdosRenyi):
                 graph, giant = self.graph.draw(rng)
                 geometry = GraphGeometry.of_component(graph, giant, min(self.n, len(giant)))
-                rule = self.design.rule(self.graph, geometry)
+                rule = self.estimator.rule(self.graph, geometry)
                 tally["radius", geometry.radius] = 1
             else:
                 geometry, rule = self.setting
@@ -120,7 +138,14 @@ class Cascades:
     def estimate(self, tally: Tally) -> Estimate:
         """The mean stopping time."""
         times = ((key[1], count) for key, count in tally.items() if key[0] == "stopped")
-        return count_mean(times, self.remoteness)
+        return count_mean(times, self.lateness(tally))
+
+    def lateness(self, tally: Tally) -> int:
+        """How many rounds after the longest trial seen a rare trial is allowed for."""
+        if self.estimator.is_predictable:
+            return self.remoteness
+        longest = max((key[1] for key in tally if key[0] == "stopped"), default=0)
+        return min(self.remoteness + longest + 1, self.max_time - longest)
 
     @cached_property
     def remoteness(self) -> int:
@@ -174,7 +199,7 @@ class _Batch:
                     self.follow(live.only(half), t, reach, cancelled)
                 return
             reach += job.sampler.largest_step * geometry.ball_bound(t)
-            if reach >= 32767:
+            if reach >= _LARGEST_SHORT:
                 live.scores = live.scores.astype(np.float64, copy=False)
             self._observe(t, live)
             running = self._decide(t, live)
@@ -183,7 +208,7 @@ class _Batch:
                     return
                 # Drop stopped lanes once that repays the copy. A few stay to fill the last vector.
                 kept = VECTOR * math.ceil(left / VECTOR) if width > VECTOR else left
-                if kept <= 0.6 * width:
+                if kept <= _WORTH_COMPACTING * width:
                     live = live.only(np.sort(np.argsort(~running, kind="stable")[:kept]))
 
     def count_answers(self) -> None:
@@ -246,7 +271,7 @@ class _Batch:
             if len(stopping):
                 self.answers.append((t, answers, live.trials[stopping]))
                 running[stopping] = False
-            if self.rule.waits_in_vain(self.geometry, t):
+            if running.any() and self.rule.waits_in_vain(now):
                 self.tally["never",] += int(running.sum())
                 running[:] = False
             self.running[live.trials] = running

@@ -10,7 +10,10 @@ import pytest
 import oracles
 from cascadelab.numerics import ErdosRenyi, FiniteGraph, as_channel, as_topology, simulate
 from cascadelab.numerics.core import memory
-from cascadelab.numerics.estimators.rules import Bayes, Msprt, Round, Threshold
+from cascadelab.numerics.estimators.bayes import Bayes
+from cascadelab.numerics.estimators.msprt import Msprt
+from cascadelab.numerics.estimators.rules import Round
+from cascadelab.numerics.estimators.threshold import Threshold
 from cascadelab.numerics.simulation import trials as cascade
 from cascadelab.numerics.simulation.simulate import CascadeStudy
 from cascadelab.theory import ImplicitGraph, InputError, Lattice
