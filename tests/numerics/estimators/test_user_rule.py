@@ -169,7 +169,7 @@ def test_a_wrong_function_is_refused_with_the_cause(function, cause):
 
 
 def test_a_function_takes_no_thresholds():
-    with pytest.raises(InputError, match="tau belongs to .* not to a function"):
+    with pytest.raises(InputError, match=r"tau belongs to .* not to a function"):
         simulate("tree:3", "gaussian:0,1", 7, estimator=confident, tau=5)
 
 
@@ -244,7 +244,7 @@ def test_a_function_runs_on_a_dask_cluster_if_it_can_be_sent(tmp_path, monkeypat
         address = cluster.scheduler_address
         for function in (confident, lambda now: confident(now), own.rule):
             assert figures(run(function, address)) == figures(run(function, None))
-        with pytest.raises(InputError, match="cannot be sent to a worker.*lock"):
+        with pytest.raises(InputError, match=r"cannot be sent to a worker.*lock"):
             run(locked, address)
-        with pytest.raises(InputError, match="a worker lacks .*own_rule"):
+        with pytest.raises(InputError, match=r"a worker lacks .*own_rule"):
             run(user.rule, address)
