@@ -27,9 +27,9 @@ _TOLERANCE = 1e-5
 def density_sampler(channel: Channel) -> Sampler:
     if not isinstance(channel, Densities):
         raise InputError(f"there is no sampler for {channel}; give it as Discrete or Densities")
-    if isinstance(channel.pair, Kernel):
-        return _Family(channel.pair)
-    return _Cells(channel, channel.pair)
+    if isinstance(channel.moments, Kernel):
+        return _Family(channel.moments)
+    return _Cells(channel, channel.moments)
 
 
 class _OneByOne(Sampler):

@@ -15,7 +15,7 @@ from collections import defaultdict
 from decimal import Context
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -31,43 +31,67 @@ from ..exact.inputs import whole_number
 from ..exact.powers import bit_size, exponential
 from ..exact.quadrature import resolved
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Formula: TypeAlias = Any
+"""An exact sympy expression. sympy's own annotations would need a cast at most operators."""
+
 MAX_PARAMETER_DIGITS = 1_000
 SAME_LAWS = "Q0 and Q1 are the same law, so the signals say nothing about the source"
+
+
+@runtime_checkable
+class HasSignals(Protocol):
+    """The two methods that let a subclass of `Channel` be simulated and observed."""
+
+    def sample(self, rng: np.random.Generator, affected: bool, size: int) -> NDArray[np.float64]:
+        """Draw `size` independent signals with `rng`: from Q1 if `affected`, and else from Q0."""
+        ...
+
+    def log_ratio(self, signals: NDArray[np.float64]) -> NDArray[np.float64]:
+        """log L at each signal, or NaN where the signal is impossible."""
+        ...
 
 
 class Channel(ABC):
     """A pair of distinct, mutually absolutely continuous laws.
 
-    A subclass supplies psi, and closed forms for the two optimisations where it has them.
+    A subclass defines `parameters` and `finite_psi`, which give it constants and bounds. If psi
+    can be infinite, `_finite_where` must say where. To be simulated and observed, the subclass
+    also defines `sample(rng, affected, size)` and `log_ratio(signals)`, as in docs/channels.md.
     """
 
     evidence = Evidence.PROVED
-    parameters: tuple[Any, ...]
-    _infinity: Any = sp.oo
+    most_digits: int | None = None
+    """If psi is computed in doubles, the number of digits that its constants are good for."""
+    parameters: tuple[Formula, ...]
+    _infinity: Formula = sp.oo
 
     def __init__(self) -> None:
-        self._conditions: list[Any] = _declared_signs(self.symbols)
+        self._conditions: list[Formula] = _declared_signs(self.symbols)
         names = {symbol.name for symbol in self.symbols}
         self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
 
     @abstractmethod
-    def finite_psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Formula) -> Formula:
         """The formula for psi(s) where it is finite, which it always is from 0 to 1."""
 
-    def _finite_where(self, s: Any) -> list[Any]:
+    def _finite_where(self, s: Formula) -> list[Formula]:
         """Quantities that are all positive exactly where psi(s) is finite."""
         return []
 
-    def _largest_log_ratio(self, direction: int) -> Any:
+    def _largest_log_ratio(self, direction: int) -> Formula:
         """The essential supremum of direction * log L."""
         raise Undecided(f"the supremum of L is not computed for {self}")
 
-    def _tidy(self, expr: Any) -> Any:
+    def _tidy(self, expr: Formula) -> Formula:
         """An equal expression that is easier to read."""
         return collect_logs(expr)
 
     @cached_property
-    def symbols(self) -> set[Any]:
+    def symbols(self) -> set[Formula]:
         """The symbols in the parameters, to substitute for."""
         return sp.Tuple(*self.parameters).free_symbols
 
@@ -90,33 +114,33 @@ class Channel(ABC):
     def __repr__(self) -> str:
         return f"<channel {self}>"
 
-    def psi(self, s: Scalar) -> Any:
+    def psi(self, s: Scalar) -> Formula:
         """log E_Q0[L^s], which may be infinite."""
         point = self._argument(s, "s")
         diverges = [(-quantity, True, self._infinity) for quantity in self._finite_where(point)]
         psi = _cases(*diverges, otherwise=self.finite_psi, at=point)
         return self._tidy(psi) if self.symbols and point.is_Integer else psi
 
-    def has_moment(self, s: Any) -> bool:
+    def has_moment(self, s: Formula) -> bool:
         """Whether psi is finite at this number."""
         return all(sign(quantity) > 0 for quantity in self._finite_where(s))
 
     @cached_property
-    def kl_10(self) -> Any:
+    def kl_10(self) -> Formula:
         """KL(Q1 || Q0) = psi'(1)."""
         return self._slope(1, 1)
 
     @cached_property
-    def kl_01(self) -> Any:
+    def kl_01(self) -> Formula:
         """KL(Q0 || Q1) = -psi'(0)."""
         return self._slope(0, -1)
 
     @cached_property
-    def D(self) -> Any:
+    def D(self) -> Formula:
         """The sum of the two KL divergences, (7.10)."""
         return self._tidy(self.kl_10 + self.kl_01)
 
-    def renyi(self, order: Scalar, *, reverse: bool = False) -> Any:
+    def renyi(self, order: Scalar, *, reverse: bool = False) -> Formula:
         """The Renyi divergence of Q1 from Q0, or the reverse, at an order from 0 to "inf"."""
         if order in (math.inf, sp.oo, "inf"):
             return self._largest_log_ratio(-1 if reverse else 1)
@@ -128,41 +152,41 @@ class Channel(ABC):
         return self.psi(1 - a if reverse else a) / (a - 1)
 
     @cached_property
-    def bhattacharyya(self) -> Any:
+    def bhattacharyya(self) -> Formula:
         """The Bhattacharyya distance -psi(1/2)."""
         return -self.psi(sp.S.Half)
 
     @cached_property
-    def chernoff(self) -> Any:
+    def chernoff(self) -> Formula:
         """The Chernoff information: the maximum of -psi, which lies between 0 and 1."""
         return self._chernoff()
 
-    def _chernoff(self) -> Any:
+    def _chernoff(self) -> Formula:
         s = self._s
         return Supremum(sp.Lambda(s, -self.finite_psi(s)), sp.Lambda(s, 1 - s))
 
     @cached_property
-    def beta(self) -> Any:
+    def beta(self) -> Formula:
         """E_Q1[L], Lemma 7.1."""
         return _in_each_case(exponential, self.psi(2))
 
     @property
-    def lambda_0(self) -> Any:
+    def lambda_0(self) -> Formula:
         """E_Q0[L^2], Lemma 7.2. It equals beta."""
         return self.beta
 
     @cached_property
-    def lambda_1(self) -> Any:
+    def lambda_1(self) -> Formula:
         """E_Q1[L^2], Lemma 7.2."""
         return _in_each_case(exponential, self.psi(3))
 
     @property
-    def lambda_(self) -> Any:
+    def lambda_(self) -> Formula:
         """max(lambda_0, lambda_1), which is lambda_1: Jensen gives lambda_1 >= beta^2."""
         return self.lambda_1
 
     @property
-    def theta(self) -> Any:
+    def theta(self) -> Formula:
         return self.D / 2
 
     @property
@@ -174,7 +198,7 @@ class Channel(ABC):
         if not self.has_rate_function:
             raise InputError("D is infinite, so the rate function (7.11) is not defined")
 
-    def I(self, x: Scalar) -> Any:
+    def I(self, x: Scalar) -> Formula:
         """The rate function (7.11): the supremum over s >= 0 of s (x - D) - psi(s) - psi(1 - s).
 
         >>> from cascadelab.theory import Gaussian
@@ -192,58 +216,58 @@ class Channel(ABC):
             cases += [(excess, False, sp.oo), (excess, True, end)]
         return _cases(*cases, otherwise=self._rate, at=point)
 
-    def _rate(self, x: Any) -> Any:
+    def _rate(self, x: Formula) -> Formula:
         """I(x) where the supremum is attained at some s > 0."""
         s = self._s
         objective = s * (x - self.D) - self.finite_psi(s) - self.finite_psi(1 - s)
         guard = sp.Min(1, *self._finite_where(s), *self._finite_where(1 - s), evaluate=False)
         return Supremum(sp.Lambda(s, objective), sp.Lambda(s, guard))
 
-    def _rate_at_end(self) -> Any | None:
+    def _rate_at_end(self) -> Formula | None:
         """The last finite value of I, for a channel whose log L is bounded."""
         return None
 
     @cached_property
-    def I_theta(self) -> Any:
+    def I_theta(self) -> Formula:
         self._need_rate_function()
         return self._rate(self.theta)
 
     @property
-    def C(self) -> Any:
+    def C(self) -> Formula:
         """min(theta, I(theta)) of Section 8.2, which is always I(theta).
 
         I(theta) <= I(D), the Renyi divergence of order 1/2, and that is below both KL divergences.
         """
         return self.I_theta
 
-    def a1(self, degree: Scalar = "k") -> Any:
+    def a1(self, degree: Scalar = "k") -> Formula:
         """Lemma 5.2's constant on the regular tree: 1 / max(4 log beta, 24 k log lambda)."""
         k = self._argument(degree, "the degree")
         return self.a1_prime / (6 * (k if k.free_symbols else whole_number(k, "the degree", 3)))
 
     @cached_property
-    def a1_prime(self) -> Any:
+    def a1_prime(self) -> Formula:
         """Lemma 5.2's constant on lattices: 1 / (4 log max(beta, lambda))."""
         return _in_each_case(lambda psi: 1 / (4 * psi), self.psi(3))
 
     @property
-    def a2(self) -> Any:
+    def a2(self) -> Formula:
         """Lemma 5.3's constant 4 / C."""
         return 4 / self.C
 
     @property
-    def b2(self) -> Any:
+    def b2(self) -> Formula:
         """Lemma 5.3's constant C / 2."""
         return self.C / 2
 
-    def _slope(self, s: int, direction: int) -> Any:
+    def _slope(self, s: int, direction: int) -> Formula:
         return self._tidy(direction * self.finite_psi(self._s).diff(self._s).subs(self._s, s))
 
-    def _argument(self, value: Scalar, name: str) -> Any:
+    def _argument(self, value: Scalar, name: str) -> Formula:
         """Read an argument, in which a typed name may mean one of the channel's own symbols."""
         return with_symbols(exact(value, name), self.symbols)
 
-    def _require(self, condition: Any, quantity: Any, reason: str) -> None:
+    def _require(self, condition: Formula, quantity: Formula, reason: str) -> None:
         """Check `condition(quantity, 0)`, or record it where symbols leave it open."""
         if quantity.free_symbols:
             holds = condition(self._without_positive_factors(quantity), 0)
@@ -256,18 +280,18 @@ class Channel(ABC):
         if holds != sp.true and holds not in self._conditions:
             self._conditions.append(holds)
 
-    def _require_a_difference(self, differences: list[Any]) -> None:
+    def _require_a_difference(self, differences: list[Formula]) -> None:
         """Require that the differences between the two laws' parameters are not all zero."""
         if any(not gap.free_symbols and sign(gap) != 0 for gap in differences):
             return
-        product: Any = sp.factor(sp.Add(*(gap**2 for gap in differences)))
+        product: Formula = sp.factor(sp.Add(*(gap**2 for gap in differences)))
         bases = (factor.as_base_exp()[0] for factor in sp.Mul.make_args(sp.numer(product)))
         self._require(sp.Ne, sp.Mul(*bases), SAME_LAWS)
 
-    def _without_positive_factors(self, quantity: Any) -> Any:
+    def _without_positive_factors(self, quantity: Formula) -> Formula:
         """A simpler quantity that has the same sign, given the conditions so far."""
         positive = [c.lhs for c in self._conditions if c.rel_op == ">"]
-        product: Any = sp.factor(quantity)
+        product: Formula = sp.factor(quantity)
         kept = sp.S.One
         for factor in sp.Mul.make_args(product):
             base, exponent = factor.as_base_exp()
@@ -282,7 +306,7 @@ class Channel(ABC):
         return kept
 
 
-def _declared_signs(symbols: set[Any]) -> list[Any]:
+def _declared_signs(symbols: set[Formula]) -> list[Formula]:
     """The signs that the caller's own sympy symbols were made with. A typed name has none."""
     relations = []
     for symbol in sorted(symbols, key=str):
@@ -293,7 +317,7 @@ def _declared_signs(symbols: set[Any]) -> list[Any]:
     return relations
 
 
-def parameter(value: Scalar, name: str) -> Any:
+def parameter(value: Scalar, name: str) -> Formula:
     """Read one parameter of a channel. A typed name is the symbol that `parse` makes."""
     expr = exact(value, name)
     if bit_size(expr) > MAX_PARAMETER_DIGITS * math.log2(10) + 1:
@@ -301,24 +325,24 @@ def parameter(value: Scalar, name: str) -> Any:
     return expr
 
 
-def with_symbols(expr: Any, symbols: set[Any]) -> Any:
+def with_symbols(expr: Formula, symbols: set[Formula]) -> Formula:
     """Put these symbols in place of their namesakes, which sympy tells apart by assumptions."""
     own = {symbol.name: symbol for symbol in symbols}
     return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
 
 
-def with_real_symbols(expr: Any) -> Any:
+def with_real_symbols(expr: Formula) -> Formula:
     """A copy for sympy to reason about, since it takes a plain symbol to be complex."""
     plain = [v for v in expr.free_symbols if not v.is_real]
     return expr.xreplace({v: sp.Symbol(v.name, real=True) for v in plain})
 
 
-def spelled(parameters: tuple[Any, ...]) -> str:
+def spelled(parameters: tuple[Formula, ...]) -> str:
     """Parameters as a user would type them: 0.1 rather than 1/10."""
     return ",".join(_typed(p) for p in parameters)
 
 
-def _typed(expr: Any) -> str:
+def _typed(expr: Formula) -> str:
     if expr.is_Rational and max(abs(expr.p), expr.q) > 10**12:
         context = Context(prec=12)
         decimal = context.divide(expr.p, expr.q).normalize(context)
@@ -330,7 +354,7 @@ def _typed(expr: Any) -> str:
     return str(expr).replace(" ", "")
 
 
-def collect_logs(expr: Any) -> Any:
+def collect_logs(expr: Formula) -> Formula:
     """Gather the multiples of each logarithm, and factor what multiplies them."""
     if expr.has(sp.oo, sp.Piecewise):
         return expr
@@ -338,7 +362,7 @@ def collect_logs(expr: Any) -> Any:
     masks = {logarithm: sp.Dummy() for logarithm in expr.atoms(sp.log)}
     logs = {mask: logarithm for logarithm, mask in masks.items()}
     multiples = defaultdict(list)
-    expanded: Any = sp.expand_mul(expr.xreplace(masks))
+    expanded: Formula = sp.expand_mul(expr.xreplace(masks))
     for term in sp.Add.make_args(expanded):
         mask = next((factor for factor in sp.Mul.make_args(term) if factor in logs), sp.S.One)
         multiples[mask].append(term / mask)
@@ -346,12 +370,12 @@ def collect_logs(expr: Any) -> Any:
     return sp.Add(*parts).xreplace(logs)
 
 
-def _in_each_case(function: Any, expr: Any) -> Any:
+def _in_each_case(function: Formula, expr: Formula) -> Formula:
     cases = expr.args if expr.is_Piecewise else [(expr, True)]
     return sp.Piecewise(*((function(value), condition) for value, condition in cases))
 
 
-def _cases(*cases: tuple[Any, bool, Any], otherwise: Any, at: Any) -> Any:
+def _cases(*cases: tuple[Formula, bool, Formula], otherwise: Formula, at: Formula) -> Formula:
     """The value of the first case (quantity, or_zero, value) whose quantity is positive.
 
     Numbers are decided by certified signs, and symbols give a Piecewise.
@@ -359,7 +383,7 @@ def _cases(*cases: tuple[Any, bool, Any], otherwise: Any, at: Any) -> Any:
     pieces = []
     for quantity, or_zero, value in cases:
         relation = sp.Ge if or_zero else sp.Gt
-        holds: Any = relation(quantity if quantity.free_symbols else sign(quantity), 0)
+        holds: Formula = relation(quantity if quantity.free_symbols else sign(quantity), 0)
         if holds == sp.true:
             return sp.Piecewise(*pieces, (value, True))
         if holds != sp.false:

@@ -2,28 +2,32 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import sympy as sp
 
 from ..errors import InputError, quoted
-from ..evidence import Evidence
 from ..exact.balls import is_provably_zero, sign
 from ..exact.decimals import Scalar
 from ..exact.formula import number
-from ..exact.quadrature import Divergent
-from .base import SAME_LAWS, Channel, collect_logs, parameter, with_real_symbols, with_symbols
+from .base import (
+    SAME_LAWS,
+    Formula,
+    parameter,
+    with_real_symbols,
+    with_symbols,
+)
 from .density_closed_forms import Kernel, recognise
 from .density_integrals import Integrated
+from .moments import FromMoments
 
 _MASS_TOLERANCE = 1e-14
 
 
-class Densities(Channel):
+class Densities(FromMoments):
     """Two densities in `variable`, as sympy expressions or text, on the interval `support`.
 
     The variable defaults to the only symbol, or else to y.
-    A normal, gamma-type or beta pair gets closed forms and certified values. Any other pair is
+    A normal, gamma-type or beta pair gets closed forms and certified values. Formula other pair is
     integrated numerically, and everything derived from it is marked uncertified. `points` lists
     narrow peaks for the quadrature; it finds the kinks of Abs and Piecewise by itself.
 
@@ -35,7 +39,7 @@ class Densities(Channel):
         self,
         q0: Scalar,
         q1: Scalar,
-        variable: Any = None,
+        variable: Formula = None,
         support: tuple[Scalar, Scalar] = ("-inf", "inf"),
         points: Iterable[Scalar] = (),
     ) -> None:
@@ -48,10 +52,8 @@ class Densities(Channel):
         # Only for a real variable can sympy find the kinks of a density.
         y = sp.Symbol(y.name, real=True)
         q0, q1 = (with_symbols(q, {y}) for q in densities)
-        self.pair: Kernel | Integrated
-        """What computes psi: a closed form, or quadrature."""
         if kernel := recognise(q0, q1, y, low, high):
-            self.pair = kernel
+            self._use(kernel)
             self._check_exactly(kernel)
             return
         if self.symbols:
@@ -59,42 +61,19 @@ class Densities(Channel):
                 f"densities in {y} may hold other symbols, such as {min(map(str, self.symbols))}, "
                 "only if both are normal, gamma-type or beta; substitute numbers"
             )
-        self.evidence, self._infinity = Evidence.UNDECIDED, Divergent()
         peaks = [number(p, "a point") for p in points]
-        self.pair = Integrated(q0, q1, y, self.support, peaks)
-        self._check_numerically(self.pair)
+        integrated = Integrated(q0, q1, y, self.support, peaks)
+        self._use(integrated)
+        self._check_numerically(integrated)
 
     def __str__(self) -> str:
         return f"{self.q0} against {self.q1} on {self.support}"
 
     @cached_property
-    def symbols(self) -> set[Any]:
+    def symbols(self) -> set[Formula]:
         return sp.Tuple(*self.parameters).free_symbols - {self.variable}
 
-    def finite_psi(self, s: Any) -> Any:
-        return self.pair.psi(s)
-
-    def _finite_where(self, s: Any) -> list[Any]:
-        return self.pair.finite_where(s)
-
-    def _slope(self, s: int, direction: int) -> Any:
-        return (self.pair.slope if isinstance(self.pair, Integrated) else super()._slope)(
-            s, direction
-        )
-
-    def _rate(self, x: Any) -> Any:
-        if (
-            isinstance(self.pair, Integrated)
-            and x.is_number
-            and self.pair.is_beyond_range(x - self.D)
-        ):
-            return self._infinity
-        return super()._rate(x)
-
-    def _tidy(self, expr: Any) -> Any:
-        return expr if isinstance(self.pair, Integrated) else collect_logs(expr)
-
-    def _check_exactly(self, kernel: Any) -> None:
+    def _check_exactly(self, kernel: Kernel) -> None:
         for s, name in enumerate(("Q0", "Q1")):
             for quantity in kernel.finite_where(s):
                 self._require(sp.Gt, quantity, self._not_normalised(name, "infinity"))
@@ -106,8 +85,7 @@ class Densities(Channel):
                 mass = sp.simplify(sp.exp(with_real_symbols(log_mass)))
                 if mass != 1:
                     raise InputError(self._not_normalised(name, quoted(mass)))
-        differences = [v - u for u, v in zip(kernel.before[1:], kernel.after[1:], strict=True)]
-        self._require_a_difference(differences)
+        self._require_a_difference(kernel.differences[1:])
 
     def _check_numerically(self, pair: Integrated) -> None:
         for s, name in enumerate(("Q0", "Q1")):
@@ -123,7 +101,7 @@ class Densities(Channel):
         return f"the density of {name} integrates to {mass} on the support {self.support}, not 1"
 
 
-def _variable(densities: list[Any], given: Any) -> Any:
+def _variable(densities: list[Formula], given: Formula) -> Formula:
     names = {v.name for q in densities for v in q.free_symbols}
     name = str(given or (min(names) if len(names) == 1 else "y"))
     if names and name not in names:
@@ -132,8 +110,8 @@ def _variable(densities: list[Any], given: Any) -> Any:
     return next(namesakes, sp.Symbol(name))
 
 
-def _interval(support: Any) -> tuple[Any, Any]:
-    ends: Any = (support.start, support.end) if isinstance(support, sp.Interval) else support
+def _interval(support: Formula) -> tuple[Formula, Formula]:
+    ends: Formula = (support.start, support.end) if isinstance(support, sp.Interval) else support
     if not isinstance(ends, tuple | list) or len(ends) != 2:
         raise InputError(f"the support must be a pair (low, high), not {quoted(support)}")
     infinite = {"inf": sp.oo, "oo": sp.oo, "-inf": -sp.oo, "-oo": -sp.oo}

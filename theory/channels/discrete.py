@@ -4,7 +4,6 @@ import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cmp_to_key
-from typing import Any
 
 import sympy as sp
 
@@ -12,7 +11,7 @@ from ..errors import InputError, quoted
 from ..exact.balls import is_provably_zero, sign
 from ..exact.decimals import Scalar
 from ..exact.powers import log, power
-from .base import SAME_LAWS, Channel, parameter, spelled
+from .base import SAME_LAWS, Channel, Formula, parameter, spelled
 
 MAX_LETTERS = 256
 MAX_SYMBOLIC_LETTERS = 12
@@ -23,10 +22,10 @@ _LARGEST_COUNT = 10**6
 class Atom:
     """One value of L, with its logarithm and its probability under each law."""
 
-    ratio: Any
-    log_ratio: Any
-    q0: Any
-    q1: Any
+    ratio: Formula
+    log_ratio: Formula
+    q0: Formula
+    q1: Formula
 
 
 class Discrete(Channel):
@@ -62,7 +61,7 @@ class Discrete(Channel):
         self._check_law("Q0", self.q0)
         self._check_law("Q1", self.q1)
 
-    def _check_law(self, name: str, law: tuple[Any, ...]) -> None:
+    def _check_law(self, name: str, law: tuple[Formula, ...]) -> None:
         same = {p0 for p0, p1 in zip(self.q0, self.q1, strict=True) if p0 == p1}
         for p in law:
             # A symbolic letter may have probability 0 only if it has that under both laws.
@@ -76,7 +75,7 @@ class Discrete(Channel):
 
     def _merged_letters(self) -> tuple[Atom, ...]:
         """Letters with the same L carry the same information."""
-        masses: dict[Any, Any] = {}
+        masses: dict[Formula, Formula] = {}
         for letter, (p0, p1) in enumerate(zip(self.q0, self.q1, strict=True)):
             if _is_zero(p0) != _is_zero(p1):
                 never, possible = ("Q0", "Q1") if _is_zero(p0) else ("Q1", "Q0")
@@ -87,7 +86,7 @@ class Discrete(Channel):
             if not _is_zero(p0):
                 ratio = sp.S.One if _is_zero(p1 - p0) else p1 / p0
                 masses[ratio] = masses.get(ratio, 0) + p0
-        logs: dict[Any, Any] = {}
+        logs: dict[Formula, Formula] = {}
         for ratio in reversed(masses):
             logs[ratio] = -logs[1 / ratio] if 1 / ratio in logs else log(ratio)
         ratios = list(masses)
@@ -104,7 +103,7 @@ class Discrete(Channel):
         return (atoms[0], atoms[1]) if len(atoms) == 2 else None
 
     @property
-    def spacing(self) -> Any | None:
+    def spacing(self) -> Formula | None:
         """The gap in log L, if L takes two values, or the three values 1/r, 1 and r."""
         if (pair := self._informative_pair()) is None:
             return None
@@ -113,7 +112,7 @@ class Discrete(Channel):
             return high.log_ratio - low.log_ratio
         return high.log_ratio if high.log_ratio == -low.log_ratio else None
 
-    def finite_psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Formula) -> Formula:
         # The two forms are equal. The first reads better with symbols, the second with numbers.
         terms = (
             power(atom.q0, 1 - s) * power(atom.q1, s)
@@ -123,17 +122,17 @@ class Discrete(Channel):
         )
         return log(sp.Add(*terms))
 
-    def _slope(self, s: int, direction: int) -> Any:
+    def _slope(self, s: int, direction: int) -> Formula:
         # psi'(s) is the mean of log L under the law tilted by L^s, which is Q0 or Q1.
         terms = ((atom.q1 if s else atom.q0) * atom.log_ratio for atom in self.atoms)
         return self._tidy(direction * sp.Add(*terms))
 
-    def _largest_log_ratio(self, direction: int) -> Any:
+    def _largest_log_ratio(self, direction: int) -> Formula:
         if self.symbols:
             return sp.Max(*(direction * atom.log_ratio for atom in self.atoms))
         return direction * self.atoms[-1 if direction > 0 else 0].log_ratio
 
-    def _chernoff(self) -> Any:
+    def _chernoff(self) -> Formula:
         if (pair := self._informative_pair()) is None:
             return super()._chernoff()
         a, b = pair
@@ -143,7 +142,7 @@ class Discrete(Channel):
         balance = -a.q0 * a.log_ratio / (b.q0 * b.log_ratio)
         return -self.finite_psi(log(balance) / (b.log_ratio - a.log_ratio))
 
-    def _rate(self, x: Any) -> Any:
+    def _rate(self, x: Formula) -> Formula:
         if (gap := self.spacing) is None or (pair := self._informative_pair()) is None:
             return super()._rate(x)
         # psi(1/2 + u) + psi(1/2 - u) = steps log(A + B cosh(u gap)), so w = exp(u gap) is
@@ -154,14 +153,14 @@ class Discrete(Channel):
         else:
             A, B2 = self._tidy(1 - a.q0 - b.q0), 4 * a.q0 * b.q0
         y = self._tidy(x - self.D)
-        m: Any = y / (steps * gap)
+        m: Formula = y / (steps * gap)
         if x == self.theta:  # Then y is a multiple of the gap.
             m = sp.cancel(m)
         root = power(m**2 * A**2 + B2 * (1 - m**2), sp.S.Half)
         w = (m * A + root) / (power(B2, sp.S.Half) * (1 - m))
         return y / 2 + steps * (m * log(w) - log((A + root) / (1 - m**2)))
 
-    def _rate_at_end(self) -> Any | None:
+    def _rate_at_end(self) -> Formula | None:
         if not self.symbols:
             lowest = sum(a.q1 for a in self.atoms if _is_zero(a.ratio - self.atoms[0].ratio))
             highest = sum(a.q0 for a in self.atoms if _is_zero(a.ratio - self.atoms[-1].ratio))
@@ -209,18 +208,18 @@ class NoisyTesting(Discrete):
         return ("a negative test", "a positive test")[index]
 
 
-def _is_zero(expr: Any) -> bool:
+def _is_zero(expr: Formula) -> bool:
     return is_provably_zero(expr) if expr.free_symbols else sign(expr) == 0
 
 
-def _probability(value: Scalar, name: str) -> Any:
+def _probability(value: Scalar, name: str) -> Formula:
     p = parameter(value, name)
     if not p.free_symbols and (sign(p) < 0 or sign(1 - p) < 0):
         raise InputError(f"{name} is a probability, from 0 to 1, not {quoted(value)}")
     return p
 
 
-def _probabilities(values: Iterable[Scalar], name: str) -> tuple[Any, ...]:
+def _probabilities(values: Iterable[Scalar], name: str) -> tuple[Formula, ...]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of probabilities, not {quoted(values)}")
     values = list(values)
@@ -239,7 +238,7 @@ def _rounding(value: Scalar) -> float:
     return float(np.finfo(type(value) if isinstance(value, np.floating) else float).eps)
 
 
-def _without_rounding(law: tuple[Any, ...], rounding: float) -> tuple[Any, ...]:
+def _without_rounding(law: tuple[Formula, ...], rounding: float) -> tuple[Formula, ...]:
     """The law that floats stand for, if rounding alone keeps their sum from 1."""
     total = sp.Add(*law)
     if not all(p.is_Rational for p in law) or not 0 < abs(total - 1) <= len(law) * rounding:

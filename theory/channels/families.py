@@ -4,14 +4,12 @@ Their rate functions use the symmetry of psi(s) + psi(1 - s) about s = 1/2: with
 s = 1/2 + u, I(x) is y/2 plus the maximum over u of u y - psi(1/2 + u) - psi(1/2 - u).
 """
 
-from typing import Any
-
 import sympy as sp
 
 from ..exact.balls import sign
 from ..exact.decimals import Scalar
 from ..exact.powers import log, power
-from .base import SAME_LAWS, Channel, parameter, spelled
+from .base import SAME_LAWS, Channel, Formula, parameter, spelled
 
 
 class Gaussian(Channel):
@@ -33,24 +31,24 @@ class Gaussian(Channel):
     def __str__(self) -> str:
         return "gaussian:" + spelled(self.parameters[: 2 if self.sigma == 1 else 3])
 
-    def finite_psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Formula) -> Formula:
         return s * (s - 1) * ((self.mean1 - self.mean0) / self.sigma) ** 2 / 2
 
-    def _largest_log_ratio(self, direction: int) -> Any:
+    def _largest_log_ratio(self, direction: int) -> Formula:
         return sp.oo
 
-    def _chernoff(self) -> Any:
+    def _chernoff(self) -> Formula:
         return self.bhattacharyya
 
-    def _rate(self, x: Any) -> Any:
+    def _rate(self, x: Formula) -> Formula:
         return x**2 / (4 * self.D)
 
 
 class _TwoRates(Channel):
     """Two members of a family with one positive rate."""
 
-    slope: Any
-    shift: Any
+    slope: Formula
+    shift: Formula
 
     def __init__(self, rate0: Scalar, rate1: Scalar) -> None:
         self.rate0 = parameter(rate0, "the rate of Q0")
@@ -65,7 +63,7 @@ class _TwoRates(Channel):
     def __str__(self) -> str:
         return f"{type(self).__name__.lower()}:{spelled(self.parameters)}"
 
-    def _largest_log_ratio(self, direction: int) -> Any:
+    def _largest_log_ratio(self, direction: int) -> Formula:
         # Signals run from 0 to infinity.
         slope = direction * self.slope
         rises = slope > 0 if slope.free_symbols else sign(slope) > 0
@@ -83,15 +81,15 @@ class Poisson(_TwoRates):
         super().__init__(rate0, rate1)
         self.slope, self.shift = self._log_ratio, self.rate0 - self.rate1
 
-    def finite_psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Formula) -> Formula:
         return self.rate0 * (power(self.rate1 / self.rate0, s) - 1) + s * self.shift
 
-    def _chernoff(self) -> Any:
+    def _chernoff(self) -> Formula:
         # At the minimum of psi the tilted law has the logarithmic mean of the rates as its mean.
         mean = (self.rate1 - self.rate0) / self.slope
         return self.rate0 - mean + mean * log(mean / self.rate0)
 
-    def _rate(self, x: Any) -> Any:
+    def _rate(self, x: Formula) -> Formula:
         # psi(1/2 + u) + psi(1/2 - u) = g cosh(u slope) - rate0 - rate1
         y, g = self._tidy(x - self.D), 2 * power(self.rate0 * self.rate1, sp.S.Half)
         m = y / self.slope
@@ -109,17 +107,17 @@ class Exponential(_TwoRates):
         super().__init__(rate0, rate1)
         self.slope, self.shift = self.rate0 - self.rate1, self._log_ratio
 
-    def _finite_where(self, s: Any) -> list[Any]:
+    def _finite_where(self, s: Formula) -> list[Formula]:
         return [(1 - s) * self.rate0 + s * self.rate1]
 
-    def finite_psi(self, s: Any) -> Any:
+    def finite_psi(self, s: Formula) -> Formula:
         return s * self.shift - log(1 - s + s * self.rate1 / self.rate0)
 
-    def _chernoff(self) -> Any:
+    def _chernoff(self) -> Formula:
         mean = (self.rate1 - self.rate0) / self.shift
         return self.rate0 / mean - 1 + log(mean / self.rate0)
 
-    def _rate(self, x: Any) -> Any:
+    def _rate(self, x: Formula) -> Formula:
         # psi(1/2 + u) + psi(1/2 - u) = log(rate0 rate1) - log(m^2 - u^2 slope^2)
         y, m = self._tidy(x - self.D), (self.rate0 + self.rate1) / 2
         root = power(1 + (m * y / self.slope) ** 2, sp.S.Half)

@@ -1,0 +1,92 @@
+"""One scipy.stats distribution: its checks, its name, its exact parameters and its log density."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from ..errors import InputError, quoted
+from .base import Formula, parameter
+
+Frozen: TypeAlias = Any
+"""A frozen scipy.stats distribution. SciPy exports no type for these."""
+Doubles: TypeAlias = NDArray[np.float64]
+
+_LARGEST_DENOMINATOR = 10**4
+
+
+class Law:
+    """Q0 or Q1, as the user gave it."""
+
+    def __init__(self, frozen: Frozen, label: str) -> None:
+        if isinstance(frozen, stats.rv_continuous | stats.rv_discrete):
+            if frozen.numargs:
+                raise InputError(
+                    f"{label} needs its parameters: write {frozen.name}({frozen.shapes})"
+                )
+            frozen = frozen()
+        kind: Any = getattr(frozen, "dist", None)
+        if not isinstance(kind, stats.rv_continuous | stats.rv_discrete):
+            raise InputError(
+                f"{label} must be a frozen scipy.stats distribution of one variable, such as "
+                f"stats.norm(0, 1), not {quoted(frozen)}"
+            )
+        self.frozen, self.label = frozen, label
+        self.is_discrete = isinstance(kind, stats.rv_discrete)
+        self.family = str(kind.name) if type(getattr(stats, kind.name, None)) is type(kind) else ""
+        """SciPy's name for the family, or "" for one that the user has defined."""
+        shapes = kind.shapes.replace(",", " ").split() if kind.shapes else []
+        placement = {"loc": 0} if self.is_discrete else {"loc": 0, "scale": 1}
+        given = dict(zip([*shapes, *placement], frozen.args, strict=False)) | frozen.kwds
+        self.arguments = {name: (placement | given)[name] for name in [*shapes, *placement]}
+        ends = np.asarray(frozen.support(), float)
+        if ends.shape != (2,):
+            raise InputError(f"{label} must be one distribution, but its parameters are arrays")
+        numbers = np.hstack([np.asarray(value, float) for value in self.arguments.values()])
+        if np.isnan(ends).any() or not np.isfinite(numbers).all():
+            raise InputError(f"the parameters of {label} are not valid for {kind.name}")
+        if self.table is not None:  # SciPy counts signals of probability 0 in the support.
+            ends = np.array([min(self.table), max(self.table)], float)
+        self.support: tuple[float, float] = tuple(ends.tolist())
+
+    def __str__(self) -> str:
+        if (table := self.table) is not None:
+            return f"rv_discrete({table})"
+        defaults = {"loc": 0, "scale": 1}
+        shown = ", ".join(
+            f"{name}={np.asarray(value).tolist()}"
+            for name, value in self.arguments.items()
+            if name not in defaults or value != defaults[name]
+        )
+        if self.family:
+            return f"{self.family}({shown})"
+        # Two histograms have the same class and no parameters, so their quartiles tell them apart.
+        quartiles = ", ".join(f"{y:.10g}" for y in self.frozen.ppf([0.25, 0.5, 0.75]))
+        return f"{type(self.frozen.dist).__name__}({shown}) with quartiles {quartiles}"
+
+    def __getitem__(self, name: str) -> Formula:
+        """A parameter as an exact number. The float nearest to 1/3 means 1/3."""
+        value = self.arguments[name]
+        simple = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)
+        exact = simple if float(simple) == value else np.asarray(value).item()
+        return parameter(exact, f"the parameter {name} of {self.label}")
+
+    @cached_property
+    def table(self) -> dict[float, float] | None:
+        """Each possible signal with its probability, for a law made by rv_discrete(values=...)."""
+        kind = self.frozen.dist
+        if not hasattr(kind, "xk"):
+            return None
+        signals = (kind.xk + self.arguments["loc"]).tolist()
+        return {y: p for y, p in zip(signals, kind.pk.tolist(), strict=True) if p > 0}
+
+    def log_density(self, signals: Doubles) -> Doubles:
+        """The logarithm of the density, or for a discrete law, that of the probability."""
+        if self.family == "laplace":  # SciPy takes the logarithm of a density that underflows.
+            centre, scale = self.arguments["loc"], self.arguments["scale"]
+            return -np.abs(signals - centre) / scale - np.log(2 * scale)
+        with np.errstate(all="ignore"):
+            return (self.frozen.logpmf if self.is_discrete else self.frozen.logpdf)(signals)
