@@ -1,4 +1,4 @@
-"""The one writer. It writes files whole or not at all, and spares those that are not its own."""
+"""Writing output files: whole or not at all, and never over a file that something else wrote."""
 
 import os
 import re

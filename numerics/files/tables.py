@@ -27,10 +27,23 @@ from .unpacking import Text, decoded, is_workbook, read_bytes
 MAX_COLUMNS = 1000
 SPACES = " "
 _MARKS = "\t;|,"
-_SAMPLE, _SAMPLE_CHARACTERS, _SAMPLED_LINE = 60, 1 << 18, 100_000
-_WIDEST_FIXED = 64
-# A mark with a word stuck to it may start a label, such as a hashtag. The readers judge those.
-_COMMENT = re.compile(r"\n[ \t]*+(?:[#%](?![^\s#%=*,;-])|// |```).*")
+# The layout is worked out from so many lines at each end of the file, within so many characters.
+_SAMPLE = 60
+_SAMPLE_CHARACTERS = 1 << 18
+_SAMPLED_LINE = 100_000  # A longer line is cut for the sample.
+_WIDEST_FIXED = 64  # Cells of up to so many bytes are read into an array of fixed width.
+# A line that holds no data. A # or % with a word stuck to it may start a label, such as a hashtag,
+# so the readers judge those lines.
+_COMMENT = re.compile(
+    r"""\n [ \t]*+ (?:
+        [#%] (?![^\s#%=*,;-]) .*
+        | //[ ].* | ```.*
+        | [|+: ]*+ --- [-|+: \t]*+ $   # the rule under a header, in Markdown and SQL shells
+        | \( [0-9]+ [ ] rows? \) $     # the last line that psql prints
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_COMMENT_MARKS = ("#", "%", "/", "`", "---", " row")
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 _NUMBERS_APART = re.compile(r"[0-9.]+( +[-0-9.]+)+")
 _DECIMAL_COMMA = re.compile(r"[^\s,]+ +[^\s,]+ +[0-9]+(,[0-9]+)?")
@@ -132,7 +145,7 @@ class Sheet:
         return [line for k, line in self.top if k < self.header_line and has_data(line)]
 
     def has_row_names(self, header: str, line: int) -> bool:
-        """R quotes the names of columns and of rows, and gives the second no column name."""
+        """Whether R wrote quoted row names, whose column has no name in the header."""
         below = next((row for k, row in self.top if k > line), "")
         return header.startswith('"') and bool(re.match(r'"[0-9]+"', below))
 
@@ -167,7 +180,7 @@ class Sheet:
             raise InputError(f"{quoted(self.path)} has more than {MAX_COLUMNS:,} columns")
         self._after = after
         body = "\n" + "".join(self.text.split("\n", after)[after:])
-        if any(mark in body for mark in "#%/`"):
+        if any(mark in body for mark in _COMMENT_MARKS):
             body = _COMMENT.sub("\n", body)
             if self.separator == SPACES and " # " in body:
                 body = re.sub(" # .*", "", body)
@@ -179,7 +192,9 @@ class Sheet:
         columns = self._parse(content, sizes | {self.width: 1})
         # A cell that fills its width may have been cut.
         full = [i for i, size in sizes.items() if size and _fills(columns[i], size)]
-        return columns | self._parse(content, dict.fromkeys(full)) if full else columns
+        if full:
+            columns |= self._parse(content, dict.fromkeys(full))
+        return columns
 
     def labels(self, *columns: Column) -> tuple[Integers, list[str]]:
         """The columns as rows of indices into their distinct cells. An empty cell is -1."""
@@ -187,18 +202,19 @@ class Sheet:
         joined = "".join(typed)
         codes, labels = renamed(codes, typed, tidy(typed))
         if "" in labels:
-            del labels[(empty := labels.index(""))]
+            empty = labels.index("")
+            del labels[empty]
             codes = np.where(codes == empty, -1, codes - (codes > empty))
         table = codes.reshape(len(columns), -1).T
         for mark, pattern, complaint in _BROKEN:
-            if mark in joined and (
-                wrong := [i for i, v in enumerate(labels) if re.search(pattern, v)]
-            ):
+            if mark not in joined:
+                continue
+            if wrong := [i for i, label in enumerate(labels) if re.search(pattern, label)]:
                 raise self.error((table == wrong[0]).any(axis=1).argmax(), complaint)
         return table, labels
 
     def error(self, row: int | np.integer, complaint: str) -> InputError:
-        """About one of the rows that `read` gave."""
+        """An error about one of the rows that `read` gave, which names its line in the file."""
         return self.error_at(self.line(row), complaint)
 
     def error_at(self, line: int, complaint: str) -> InputError:
@@ -281,7 +297,7 @@ def as_texts(column: Column) -> NDArray[np.object_]:
 
 
 def tidy(labels: list[str]) -> list[str]:
-    """Without the spaces around them, and with one spelling for all that look the same."""
+    """The labels without surrounding spaces, and with one spelling for those that look alike."""
     return list(map(str.strip if "".join(labels).isascii() else visible, labels))
 
 
@@ -302,6 +318,7 @@ def only_used(codes: Integers, labels: list[str]) -> tuple[Integers, list[str]]:
 
 
 def squeezed(name: str) -> str:
+    """The name without its spaces, underscores, points and hyphens."""
     return re.sub("[ _.-]", "", name)
 
 
@@ -312,6 +329,7 @@ def named(cells: list[str], pattern: str) -> list[int]:
 
 
 def has_data(line: str) -> bool:
+    """Whether the line is neither empty nor a comment."""
     return bool(line.strip(' \t,;|"')) and not _COMMENT.match(f"\n{line}\n")
 
 
@@ -358,6 +376,9 @@ def _distinct(cells: Column) -> tuple[Integers, list[str]]:
 
 def _mixes_tabs_and_spaces(text: str) -> bool:
     """Whether some rows are split by spaces alone, and no cell of the others holds a space."""
-    text = text[: text.find("\n", text.rfind(" ")) % (len(text) + 1)]  # often the comments alone
+    # Lines after the last space need no search, which often leaves only the comments at the top.
+    end = text.find("\n", text.rfind(" "))
+    if end >= 0:
+        text = text[:end]
     spaced = re.findall(r"(?m)^(?![#%])(.*[^\s] +[^\s].*)", text)
     return bool(spaced) and not any("\t" in line for line in spaced)

@@ -27,4 +27,6 @@ def visible(label: str) -> str:
 
 def as_cell(value: object) -> str:
     """Text for a CSV file, which a spreadsheet will not run as a formula."""
-    return "'" + text if re.match(r"[=@+\t\r']|-(?![0-9.]+$)", text := str(value)) else text
+    text = str(value)
+    starts_a_formula = re.match(r"[=@+\t\r']|-(?![0-9.]+$)", text)
+    return "'" + text if starts_a_formula else text

@@ -1,7 +1,9 @@
 """Tables that list edges along their rows: adjacency lists, and two rows of ends."""
 
+import copy
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -11,7 +13,7 @@ from ..files.tables import SPACES, Sheet, is_marked, named
 from ..networks.labels import NUMBER, as_whole_number
 from .edge_header import end_columns
 from .table_options import TableOptions
-from .table_reading import Reading, Support, indexed, is_column_numbers
+from .table_reading import Ambiguous, Reading, Support, indexed, is_column_numbers
 
 _NEIGHBOURS = "neighbou?rs|neighbou?r(list|ids)|adjacen(t|cy)(list|nodes|vertices)?|targets"
 # "a: b c", "a: [b, c]" and, as the csv module writes a dict's items, 'a,"[b, c]"'
@@ -23,7 +25,10 @@ Row = tuple[int, list[str]]
 
 def read_adjacency_list(sheet: Sheet, options: TableOptions) -> Reading:
     """Each row is a vertex and then its neighbours."""
-    announced = ".adjlist" in sheet.path.suffixes or _NETWORKX_STAMP.search(sheet.text[:10_000])
+    from_networkx = _NETWORKX_STAMP.search(sheet.text[:10_000])
+    announced = ".adjlist" in sheet.path.suffixes or from_networkx
+    if from_networkx and sheet.separator == SPACES:
+        sheet = _with_networkx_separator(sheet)
     rows, marked_lists, header = _neighbour_rows(sheet, options)
     chosen = options.layout is not None
     if not (chosen or announced or marked_lists or _may_be_lists(sheet)):
@@ -39,9 +44,29 @@ def read_adjacency_list(sheet: Sheet, options: TableOptions) -> Reading:
     if not any(lists.values()):
         raise _misfit(sheet, "it has no edges")
     codes, labels = indexed([*lists, *(w for neighbours in lists.values() for w in neighbours)])
+    if from_networkx and not chosen and sheet.separator == SPACES and len(labels) > len(lists):
+        reason = (
+            "networkx gives every vertex a row, and some here have none, so labels may have been "
+            "split at their spaces; if so, write the file with delimiter=','"
+        )
+        raise Ambiguous(reason, [replace(options, layout="adjacency")])
     firsts = np.repeat(codes[: len(lists)], list(map(len, lists.values())))
     support = Support.CERTAIN if announced or marked_lists else _support(lists, header)
     return Reading("an adjacency list", support, labels, np.c_[firsts, codes[len(lists) :]])
+
+
+def _with_networkx_separator(sheet: Sheet) -> Sheet:
+    """Where labels hold spaces, the true separator is the one that gives each neighbour a row."""
+    for mark in ",;|\t":
+        if mark not in sheet.text:
+            continue
+        rows = [sheet.cells(line, mark) for _, line in sheet.lines() if not is_marked(line)]
+        neighbours = {cell for row in rows for cell in row[1:]}
+        if neighbours and neighbours <= {row[0] for row in rows}:
+            sheet = copy.copy(sheet)
+            sheet.separator = mark
+            break
+    return sheet
 
 
 def _neighbour_rows(sheet: Sheet, options: TableOptions) -> tuple[Iterator[Row], bool, bool]:

@@ -1,7 +1,8 @@
-"""Which two columns hold the ends of the edges, where no header names them.
+"""Which two columns hold the ends of the edges.
 
-The first two do, unless there is evidence for others. Two columns of ends share many labels and
-seldom agree within a row, while a time or a row number counts upwards.
+Those that the header names do, or else the first two, unless there is evidence for others.
+Two columns of ends share many labels and seldom agree within a row, while a time or a row number
+counts upwards.
 """
 
 import re
@@ -12,12 +13,14 @@ import numpy as np
 from ...theory.errors import quoted
 from ..files.tables import SPACES, Column, Sheet, as_floats, as_texts, named
 from ..networks.labels import NUMBER
-from .edge_header import NOT_AN_END, Top
+from .edge_header import INFECTOR, NOT_AN_END, Top
+from .line_lists import infectors_among, other_case_columns
 from .table_options import TableOptions
 from .table_reading import Ambiguous, Support
 
 _DATE = r"[0-9]+[-/.][0-9]+[-/.][0-9]+.*|[0-9]+:[0-9:.]+"
 _EXTRA = re.compile(rf"{NUMBER.pattern}|{_DATE}|(?i:na|nan|inf)|")
+_MOMENT = re.compile(r"([0-9]+[-/.][0-9]+[-/.][0-9]+([ T].*)?)|[0-9]+:[0-9:.]+|-?[0-9]+\.[0-9]+")
 _MOST_EXTRAS = 2
 _SAMPLE = 50_000
 
@@ -33,6 +36,66 @@ def candidates(top: Top) -> list[int]:
     return columns[: 2 + _MOST_EXTRAS]
 
 
+def key_columns(top: Top) -> list[int]:
+    """Columns with a name such as id, which may number the rows or hold one end of each edge."""
+    keys = named([name.lower() for name in top.names], "id|index|row")
+    return [i for i in keys if i not in candidates(top)]
+
+
+def check_key_column(key: int, pair: Pair, cells: dict[int, Column], options: TableOptions) -> None:
+    """Ask if a key column that was passed over looks more like an end than like row numbers."""
+    partner = next((i for i in cells if i > key), None)
+    if partner is None:
+        return
+    keys, partners, first, second = (cells[i][:_SAMPLE] for i in (key, partner, *pair))
+    repeats = len(set(keys.tolist())) < len(keys)
+    if repeats or _overlap(keys, partners) > _overlap(first, second):
+        reason = f"Column {key + 1} may identify the rows, or hold one end of each edge"
+        raise Ambiguous(reason, _choices(options, [pair, (key, partner)]))
+
+
+def check_named_ends(top: Top, options: TableOptions) -> None:
+    """Ask if the cells speak against the two columns that the header suggests."""
+    sheet = top.sheet
+    first, second = sheet.columns
+    if named([top.names[first].lower()], INFECTOR) and (others := other_case_columns(top)):
+        cells = sheet.read(top.last, {first, second, *others})
+        listed = {i: infectors_among(cells[first], cells[i]) for i in (second, *others)}
+        best = max(others, key=listed.__getitem__)
+        if listed[best] > 2 * listed[second]:
+            reason = (
+                f"The infectors are found under {quoted(top.names[best])} more than under "
+                f"{quoted(top.names[second])}"
+            )
+            raise Ambiguous(reason, _choices(options, [(first, second), (first, best)]))
+    others = [i for i in candidates(top) if i not in sheet.columns]
+    if len(others) > 1 and _may_be_measurements(top, (others[0], others[1])):
+        reason = (
+            f"The columns {quoted(top.names[first])} and {quoted(top.names[second])} may hold "
+            "times or measurements"
+        )
+        raise Ambiguous(reason, _choices(options, [(first, second), (others[0], others[1])]))
+
+
+def _may_be_measurements(top: Top, rival: Pair) -> bool:
+    """Whether columns such as from and to, or x1 and x2, may only describe each edge."""
+    sheet = top.sheet
+    name = top.names[sheet.columns[0]].lower()
+    if name not in ("from", "start", "x1", "row"):
+        return False
+    rows = [row for row in map(sheet.cells, sheet.sample) if row != sheet.header]
+    rows = [row for row in rows if len(row) > max(*sheet.columns, *rival)]
+    cells = [row[i] for row in rows for i in sheet.columns if row[i]]
+    if cells and all(_MOMENT.fullmatch(cell) and not cell.endswith(".0") for cell in cells):
+        return True
+    one, other = ({row[i] for row in rows} for i in rival)
+    return name != "from" and all(map(NUMBER.fullmatch, cells)) and not one.isdisjoint(other)
+
+
+def _choices(options: TableOptions, pairs: list[Pair]) -> list[TableOptions]:
+    return [replace(options, columns=(str(i + 1), str(j + 1))) for i, j in pairs]
+
+
 def choose_ends(top: Top, cells: dict[int, Column], options: TableOptions) -> Pair:
     """`cells` has the candidate columns, for the rows of data alone."""
     sheet, (a, b, *extras) = top.sheet, cells
@@ -45,18 +108,14 @@ def choose_ends(top: Top, cells: dict[int, Column], options: TableOptions) -> Pa
     objection = _objection(top, cells, sample)
     if objection is None and not rivals:
         return a, b
-
-    def choices(pairs: list[Pair]) -> list[TableOptions]:
-        return [replace(options, columns=(str(i + 1), str(j + 1))) for i, j in pairs]
-
     if objection is None:
-        raise Ambiguous(next(iter(rivals.values())), choices([(a, b), *rivals]))
+        raise Ambiguous(next(iter(rivals.values())), _choices(options, [(a, b), *rivals]))
     c = extras[0] if extras else b
     after_a_time = list(rivals) == [(b, c)] and _is_extra(sample[a])
     if after_a_time and _overlap(sample[b], sample[c]) > shared:
         return b, c
     pairs = sorted({(a, b), (b, c), *rivals}) if extras else [(a, b)]
-    raise Ambiguous(objection, choices(pairs), Support.POSSIBLE)
+    raise Ambiguous(objection, _choices(options, pairs), Support.POSSIBLE)
 
 
 def _objection(top: Top, cells: dict[int, Column], sample: dict[int, Column]) -> str | None:
@@ -106,7 +165,8 @@ def _rivals(
             )
     if not all(numeric) and numeric[0] == numeric[2] and _loops(first, third) <= 0.01:
         is_mark = not numeric[1] and _is_constant(second)
-        if _overlap(first, third) > 2 * _overlap(first, second) and (is_mark or not numeric[0]):
+        outer_columns_match = _overlap(first, third) > 2 * _overlap(first, second)
+        if is_mark or (outer_columns_match and not numeric[0]):
             rivals[a, c] = f"Column {b + 1} may stand between the two ends"
     return rivals
 

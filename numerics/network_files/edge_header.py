@@ -1,5 +1,6 @@
 """What stands at the top of an edge list and is no edge: a header, a title or a size line."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -15,8 +16,13 @@ from .table_reading import either_header, is_column_numbers
 
 NOT_AN_END = "|time.*|date.*|t|year|day|(edge)?id|index|row|weight|type|unnamed:0"
 INFECTOR = "(infector|infectedby|parent|sourcecase|infectingcase|ancestor)(id|name)?"
-_INFECTED = ("(infectee|child|infected)(id|name)?", "(case|patient)(id|name|no|number)?", "id|name")
-_THING = "(?:node|vertex|id|name|label|user|person|gene|protein|airport|city|case|x)"
+INFECTED = ("(infectee|child|infected)(id|name)?", "(case|patient)(id|name|no|number)?", "id|name")
+_THING = (
+    "(?:node|vertex|id|name|label|user|person|gene|protein|airport|city|case|x|var|numeric"
+    "|author|actor|character)"
+)
+# These may follow "from" or "source", but address1 and address2 are no ends of an edge.
+_PLACE = "(?:address|account|station)"
 _DESTINATION = ("target", "dst", "tgt", "trg", "dest", "destination")
 # Each name of a first end with those of the second. Later ones may also be dates or labels.
 _ENDS = {
@@ -26,6 +32,9 @@ _ENDS = {
     "from": ("to",),
     "sender": ("receiver", "recipient"),
     "ego": ("alter",),
+    "caller": ("callee",),
+    "follower": ("followee", "followed"),
+    "citing": ("cited",),
     "1": ("2",),
     "a": ("b",),
     "u": ("v",),
@@ -33,7 +42,12 @@ _ENDS = {
     "v1": ("v2",),
     "tail": ("head",),
     "start": ("end",),
+    "row": ("col", "column"),
 }
+# So many vertices must come in as 0, 1, 2, ... to show that a first row 0,1 is an edge.
+_VERTICES_IN_ORDER = 8
+# Where this share of all pairs are edges, it is no surprise that 0 and 1 are joined.
+_EDGE_BY_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,17 +60,27 @@ class Top:
     """The header's cells, one for each column, if there is a header."""
     titles: list[str] = field(default_factory=list)
 
+    @property
+    def names_the_ends(self) -> bool:
+        """R and MATLAB call any columns V1, V2, V3 or Var1, Var2, Var3, which says nothing."""
+        names = [name for name in self.names if name]
+        numbered = all(re.fullmatch("(V|X|Var)[0-9]+", name) for name in names)
+        return bool(self.sheet.columns) and not (numbered and len(names) > 2)
+
 
 def end_columns(cells: list[str]) -> list[int] | None:
     """Two names that differ only in the end that they name, or an infector's and a case's."""
     names = list(map(squeezed, cells[:100]))
     if infectors := named(names, INFECTOR):
-        for pattern in _INFECTED:
+        for pattern in INFECTED:
             if cases := named(names, pattern):
                 return [infectors[0], cases[0]]
     shortest_first = sorted((name for name in names if not name.isdecimal()), key=len)
     for first, seconds in _ENDS.items():
-        pattern = re.compile(f"({_THING}{'+' if first in '1a' else '*'}){first}({_THING}*)")
+        if first in ("1", "a"):  # These name an end only after a word, as in node1.
+            pattern = re.compile(f"({_THING}+){first}({_THING}*)")
+        else:
+            pattern = re.compile(f"({_THING}*){first}({_PLACE}?{_THING}*)")
         for match in filter(None, map(pattern.fullmatch, shortest_first)):
             for partner in (match[1] + second + match[2] for second in seconds):
                 if partner in names:
@@ -160,7 +184,8 @@ def _titles(sheet: Sheet) -> list[tuple[int, str]]:
         number, line = lines[count]
         names = _as_header(sheet, number, line)
         # pandas and R leave the name of their row numbers empty.
-        if len(names) > 2 and not names[0] and all(names[1:]) and rows[count + 1][0] in ("0", "1"):
+        corner_is_empty = len(names) > 2 and not names[0] and all(names[1:])
+        if corner_is_empty and (rows[count + 1][0] in ("0", "1") or is_column_numbers(names[1:])):
             return lines[: count + 1]
         if not _is_title(sheet, rows[count], rows[count + 1 :]):
             break
@@ -208,10 +233,8 @@ def first_row_doubt(sheet: Sheet, line: int, labels: list[str], ends: Integers) 
     first = [labels[i] for i in ends[0]]
     if _is_size_line(cells, labels, ends):
         return "the numbers of vertices and edges"
-    if is_column_numbers(cells) and line == 1:
-        saved_as_csv = sheet.separator in ",;" and not _starts_the_numbering(labels, ends)
-        if alone or saved_as_csv:
-            return "the header that pandas gives to columns with no names"
+    if line == 1 and is_column_numbers(cells) and not _is_natural_first_edge(sheet, labels, ends):
+        return "the header that pandas gives to columns with no names"
     if is_title_above_numbers(labels, ends):
         return "a title"
     if alone and not _is_spelt_alike(first, labels, uses[ends[1:]]):
@@ -230,11 +253,29 @@ def is_title_above_numbers(labels: list[str], ends: Integers) -> bool:
     return 2 * len(words) < len(labels) and np.isin(ends, words).sum() == len(words)
 
 
-def _starts_the_numbering(labels: list[str], ends: Integers) -> bool:
-    """Whether the vertices come in as 0, 1, 2, ..., so that the edge 0,1 is the natural first."""
-    in_order = is_column_numbers([labels[i] for i in pd.unique(ends.ravel())])
-    is_path = (ends[1:, 0] == ends[:-1, 1]).all()
-    return in_order and bool(is_path or (ends[1:] == ends[0, 0]).any())
+def _is_natural_first_edge(sheet: Sheet, labels: list[str], ends: Integers) -> bool:
+    """Whether the rows below show that a first row 0,1 is an edge, and not the header of pandas.
+
+    Rows split by spaces need less evidence, since networkx writes those and pandas seldom does.
+    """
+    zero, rest = ends[0, 0], ends[1:]
+    by_appearance = [labels[i] for i in pd.unique(ends.ravel())[:_VERTICES_IN_ORDER]]
+    in_order = is_column_numbers(by_appearance)
+    # If no other row has the vertex 0, the rows below may well be numbered from 1.
+    zero_recurs = bool((rest == zero).any())
+    if sheet.separator != SPACES:
+        return zero_recurs and in_order and sheet.width == 2
+    if not zero_recurs:
+        is_path = bool((rest[:, 0] == ends[:-1, 1]).all())
+        return in_order and is_path
+    density = len(rest) / math.comb(len(labels), 2)
+    if in_order or density >= _EDGE_BY_CHANCE:
+        return True
+    if "2" not in labels:
+        return False
+    # Where vertices with near numbers are neighbours, the vertex 2 is joined to 0 or to 1.
+    edges_of_two = rest[(rest == labels.index("2")).any(axis=1)]
+    return bool(np.isin(edges_of_two, ends[0]).any())
 
 
 def _is_size_line(cells: list[str], labels: list[str], ends: Integers) -> bool:

@@ -8,10 +8,18 @@ from numpy.typing import NDArray
 
 from ...theory.errors import InputError, quoted
 from ..core.arrays import Integers
-from ..files.tables import Column, Sheet, as_floats, only_used
+from ..files.tables import Column, Sheet, as_floats, named, only_used
 from ..networks.finite import DIRECTED, WEIGHTED, FiniteGraph, counted
 from ..networks.labels import NUMBER
-from .edge_columns import Pair, candidates, choose_ends
+from .doubtful_labels import label_doubt
+from .edge_columns import (
+    Pair,
+    candidates,
+    check_key_column,
+    check_named_ends,
+    choose_ends,
+    key_columns,
+)
 from .edge_header import (
     Top,
     are_positions,
@@ -23,6 +31,10 @@ from .konect import KONECT, surviving, two_sides
 from .missing_ends import with_missing_ends
 from .table_options import TableOptions
 from .table_reading import Ambiguous, Reading, Support, either_header
+
+# The columns of a two-mode network, in which user 1 and item 1 are different vertices
+_PEOPLE = "(user|customer|person|author|actor|member|student)(id)?"
+_THINGS = "(item|movie|film|product|book|song|artist|event|paper|group|course)(id)?"
 
 
 def read_edge_list(sheet: Sheet, options: TableOptions) -> Reading:
@@ -40,6 +52,9 @@ def read_edge_list(sheet: Sheet, options: TableOptions) -> Reading:
     _check_rows(sheet, rows, cells, table, labels)
     ends, labels = only_used(table[rows], labels)
     ends, labels, notes = with_missing_ends(top, pair, rows, ends, labels, options)
+    if options.columns is None and (doubt := label_doubt(labels, ends)):
+        as_typed = replace(options, columns=(str(pair[0] + 1), str(pair[1] + 1)))
+        raise Ambiguous(doubt, [as_typed])
     whole = np.flatnonzero((ends >= 0).all(axis=1))
     if ends[0].min() >= 0:
         _check_first_row(top, int(rows[0]), labels, ends[whole], options)
@@ -49,7 +64,7 @@ def read_edge_list(sheet: Sheet, options: TableOptions) -> Reading:
         if nonzero is not None:
             description = "a matrix with one entry in each row, where 0 is no edge"
             return Reading(description, Support.LIKELY, labels, ends[nonzero], tuple(notes))
-    if konect and konect[1] == "bip":
+    if (konect and konect[1] == "bip") or _numbers_two_kinds(top, pair, ends):
         ends, labels = two_sides(ends, labels)
         notes.append("The graph is bipartite, so its two sides are labelled L1, ... and R1, ...")
     if konect and dynamic:
@@ -75,6 +90,16 @@ def read_edge_list(sheet: Sheet, options: TableOptions) -> Reading:
     return Reading(description, support, labels, ends, tuple(notes))
 
 
+def _numbers_two_kinds(top: Top, pair: Pair, ends: Integers) -> bool:
+    """Whether the header names two kinds of vertex, such as users and items, that share ids."""
+    if not top.names:
+        return False
+    names = [top.names[i].lower() for i in pair]
+    if not (named(names, _PEOPLE) and named(names, _THINGS)):
+        return False
+    return bool(np.isin(ends[:, 0], ends[:, 1]).any())
+
+
 def _support(top: Top, labels: list[str], ends: Integers) -> Support:
     if len(ends) > 2 and top.sheet.width > 3 and len(labels) <= 2:
         return Support.POSSIBLE  # two columns of a matrix, most likely
@@ -96,15 +121,22 @@ def _end_cells(top: Top, options: TableOptions, also: range) -> tuple[Pair, dict
         first, second = (int(column) - 1 for column in options.columns)
         if max(first, second) >= sheet.width:
             raise InputError(f"{quoted(sheet.path)} has only {sheet.width} columns")
-    elif sheet.columns:
+    elif options.columns:
+        first, second = sheet.columns
+    elif top.names_the_ends:
+        check_named_ends(top, options)
         first, second = sheet.columns
     else:
-        wanted = candidates(top)
-        cells = sheet.read(top.last, {0, *wanted})
+        wanted, keys = candidates(top), key_columns(top)
+        cells = sheet.read(top.last, {0, *wanted, *keys})
         data = (cells[wanted[1]] != b"") & ~_comment_rows(cells[0])
         if not data.any():
             return (wanted[0], wanted[1]), cells
-        return choose_ends(top, {i: cells[i][data] for i in wanted}, options), cells
+        filled = {i: cells[i][data] for i in wanted}
+        pair = choose_ends(top, filled, options)
+        for key in keys:
+            check_key_column(key, pair, filled | {key: cells[key][data]}, options)
+        return pair, cells
     return (first, second), sheet.read(top.last, {0, first, second, *also})
 
 

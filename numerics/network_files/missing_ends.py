@@ -12,16 +12,15 @@ from ..files.tables import SPACES, named, only_used
 from ..networks.finite import counted
 from ..networks.labels import NUMBER
 from .edge_columns import Pair
-from .edge_header import (
-    INFECTOR,
-    Top,
-)
+from .edge_header import INFECTOR, Top
+from .line_lists import doubtful_infectors
 from .table_options import TableOptions
 from .table_reading import Ambiguous, Support
 
 # What tools and people write for a missing value
 _ABSENT = re.compile(
-    r"\n(NA|N/A|n/a|NaN|nan|None|NULL|null|<NA>|\\N|[Uu]nknown|none|\?|-|-1|-1\.0)(?=\n)"
+    r"\n(NA|N/A|n/a|NaN|nan|None|NULL|null|<NA>|\\N|[Uu]nknown|UNKNOWN|none|[?.-]"
+    r"|-1(?:\.0)?|-9+(?:\.0)?)(?=\n)"
 )
 
 
@@ -67,6 +66,8 @@ def _missing_words(
     if infectors and "0" in labels:
         words.append("0")
     words = [word for word in words if _may_be_missing(word, ends, labels)]
+    if infectors and set(doubtful := doubtful_infectors(ends, labels)) - set(words):
+        raise _missing_or_vertex(list(dict.fromkeys(doubtful + words)), options)
     if not words:
         return []
     others = [label for label in labels if label not in words]
@@ -78,7 +79,11 @@ def _missing_words(
             return words
     if words == ["NA"] and _is_a_code(top, ends, labels):
         return []
-    raise Ambiguous(
+    raise _missing_or_vertex(words, options)
+
+
+def _missing_or_vertex(words: list[str], options: TableOptions) -> Ambiguous:
+    return Ambiguous(
         f"{quoted(words[0])} may be a vertex or stand for a missing one",
         [replace(options, missing=""), replace(options, missing=",".join(words))],
     )

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ...theory.errors import InputError, quoted
 from ..files.tables import Sheet, has_data, is_marked
 from ..files.unpacking import Text
@@ -73,9 +71,13 @@ class _Search:
         best = max((each.support for each in self.readings), default=Support.NONE)
         if best == Support.NONE:
             raise self.misfits.get("edges") or next(iter(self.misfits.values()))
-        least = {Support.CERTAIN: best, Support.LIKELY: Support.SUSPECTED}.get(
-            best, Support.POSSIBLE
-        )
+        # The stronger the best reading is, the more support another needs to count as its rival.
+        if best == Support.CERTAIN:
+            least = Support.CERTAIN
+        elif best == Support.LIKELY:
+            least = Support.SUSPECTED
+        else:
+            least = Support.POSSIBLE
         rivals = [each for each in reversed(self.readings) if each.support >= least]
         if best >= Support.LIKELY and _agree(rivals):
             return max(rivals, key=lambda each: each.support)
@@ -137,10 +139,7 @@ def _agree(readings: list[Reading]) -> bool:
     if len(readings) == 1:
         return True
     first, *others = (FiniteGraph.listed("", each.labels, each.ends) for each in readings)
-    return all(
-        other.vertices == first.vertices and np.array_equal(other._edges, first._edges)
-        for other in others
-    )
+    return all(other.vertices == first.vertices and first.has_same_edges(other) for other in others)
 
 
 def _without_python_syntax(text: str) -> tuple[str, list[str]]:

@@ -26,6 +26,7 @@ _UNREAD = {
     r"(?i)\s*(dl\s+n\s*=|nodedef>)": "DL or GDF",
     r"(?:c\b.*\n)*p (edge|col|sp) [0-9]": "DIMACS",
     r"(?ms)# \S+\n.*?^(\S+) \S+$.*^# \1$": "LGL",
+    r"(?:[0-9]+ [^0-9\s].*\n)+#\n[0-9]+ [0-9]": "in the Trivial Graph Format",
     r"(?s).{257}ustar": "a tar archive",
 }
 
@@ -73,6 +74,8 @@ def read_graph(
 
 def read_network(path: Path, options: TableOptions) -> FiniteGraph:
     data, name = read_bytes(path, MAX_MEGABYTES), repr(path.name)[1:-1]
+    if data.startswith(b"\x93NUMPY"):
+        raise InputError(f"{quoted(path)} is a binary NumPy array; save it with numpy.savetxt")
     if is_xml(data):
         options.refuse(path)
         return read_xml(path, data, name)

@@ -139,6 +139,25 @@ def test_commas_inside_the_quotes_of_r():
         ("id,parent\n1,0\n2,1\n3,1\n4,0\n", {"--missing ''": (5, 4), "--missing 0": (4, 2)}),
         ("from,to\na,b\n,c\nb,d\n", {"--missing ''": (4, 2)}),
         ("from,to,w\na,b,1\na,c,0\nb,c,1\n", {"--layout edges": (3, 3), "--layout matrix": (3, 2)}),
+        ("0,1\n1,2\n2,3\n", {"--header": (3, 2), "--no-header": (4, 3)}),
+        ("0\t1\n1\t2\n1\t3\n", {"--header": (3, 2), "--no-header": (4, 3)}),
+        ("0\t1\n0\t3\n1\t2\n", {"--header": (4, 2), "--no-header": (4, 3)}),
+        ("0 1\n1 2\n1 3\n", {"--header": (3, 2), "--no-header": (4, 3)}),
+        ("0 1\n" + "".join(f"{v} 50\n" for v in range(50)), {"--header": (51, 50)}),
+        ("id,friend,calls\n1,2,3\n1,3,2\n2,4,1\n4,5,2\n", {"--columns 1,2": (5, 4)}),
+        ("id,name,infected_by\n1,A1,\n2,B2,A1\n3,C3,B2\n", {"--columns 3,2": (3, 2)}),
+        ("case_id,infected,infector\n1,yes,\n2,yes,1\n3,yes,2\n", {"--columns 3,1": (3, 2)}),
+        ("case_id,infector\nA,imported\nB,A\nC,imported\n", {"--missing imported": (3, 1)}),
+        ("case_id,infector\n1,market\n2,1\n3,market\n", {"--missing market": (3, 1)}),
+        ("case_id,infector\n1,999\n2,1\n3,999\n", {"--missing 999": (3, 1)}),
+        ("from,to\n-99,1\n1,2\n-99,3\n", {"--missing -99": (3, 1)}),
+        (
+            "p,q,from,to\na,b,2020-01-01,2020-01-03\nb,c,2020-01-02,2020-01-05\n",
+            {"--columns 1,2": (3, 2)},
+        ),
+        ("p,q,start,end\n1,2,10,20\n2,3,30,45\n", {"--columns 1,2": (3, 2)}),
+        ("V1,V2,V3\n20,1301,1426\n40,1426,1350\n60,1301,1350\n", {"--columns 2,3": (3, 3)}),
+        ("1 -> 7\n1 -> 8\n2 -> 8\n", {"--columns 1,3": (4, 3)}),
         ("id,x,y,z\na,1,0,0\nb,0,1,1\n", {"--layout matrix": (5, 3)}),
     ],
 )
@@ -169,7 +188,24 @@ def test_the_question_shows_each_reading(file, content, expected):
         ("2020-01-01,ann,bob\n2020-01-02,bob,cy\n", "ann-bob bob-cy"),
         ("ann,bob,friend\nbob,cy,foe\ncy,ann,foe\n", "ann-bob bob-cy ann-cy"),
         (",0,1\n0,0,1\n1,1,2\n2,2,3\n", "0-1 1-2 2-3"),
-        ("0,1\n1,2\n2,3\n", "0-1 1-2 2-3"),
+        ("0 1\n1 2\n2 3\n", "0-1 1-2 2-3"),
+        ("0 1\n0 3\n1 2\n2 3\n", "0-1 1-2 2-3 0-3"),
+        ("0\t1\n0\t2\n1\t3\n", "0-1 0-2 1-3"),
+        (",0,1\n7,5,6\n3,6,8\n9,8,5\n", "5-6 6-8 5-8"),
+        ("| from | to |\n|:---|---:|\n| a | b |\n| b | c |\n", "a-b b-c"),
+        ("from  to\n----  ---\na     b\nb     c\n", "a-b b-c"),
+        (" src | dst\n-----+-----\n   1 |   2\n   2 |   3\n(2 rows)\n", "1-2 2-3"),
+        ("row,col,data\n1,2,1\n1,3,2\n3,4,1\n", "1-2 1-3 3-4"),
+        ("start,end,caller,callee\n10,20,a,b\n30,45,b,c\n", "a-b b-c"),
+        ("block,from_address,to_address\n1,p,q\n1,q,r\n", "p-q q-r"),
+        ("id,boss,worker\n1,ann,bob\n2,bob,cy\n3,ann,cy\n", "ann-bob bob-cy ann-cy"),
+        ("id,infector,infectee\n1,1,2\n2,1,3\n3,1,4\n", "1-2 1-3 1-4"),
+        ("case_id,infector\n1,.\n2,1\n3,UNKNOWN\n", "1-2 3"),
+        ("case_id,infector\nP2,P1\nP3,P1\n", "P1-P2 P1-P3"),
+        ("userId,movieId,rating\n1,1,4.5\n1,2,3\n2,1,5\n", "L1-R1 L1-R2 L2-R1"),
+        ("user,item\n1,101\n2,101\n", "1-101 2-101"),
+        ("from,to\n007,7\n7,007\n7,8\n", "007-7 7-8"),
+        ("V1,V2,V3\n1,2,0.5\n2,3,0.1\n", "1-2 2-3"),
         ("% sym dynamic\n1 2 +1 9\n2 1 -1 5\n1 2 +1 1\n2 3 +1 2\n3 2 -1 3\n", "1-2 3"),
         ("% asym dynamic\n1 2 +1 1\n2 1 +1 2\n1 2 -1 3\n", "1-2"),
         ("% sym signed\n1 2 -1 1\n", "1-2"),
@@ -179,6 +215,44 @@ def test_one_reading_fits(file, content, expected):
     items = [item.split("-") for item in expected.split()]
     edges = {frozenset(item) for item in items if len(item) == 2}
     assert contents(read_graph(file(content))) == ({v for item in items for v in item}, edges)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("case_id,infector\n1,\n2,1\n3,1;2\n", "'1;2' may list several vertices"),
+        ('from,to\nann,"bob, cy"\nbob,cy\n', "'bob, cy' may list several vertices"),
+        ("case_id,infector\n001,\n002,1\n003,1\n", "has '1' and the other has '001'"),
+        ("case_id,infector\n1,\n2,1.0\nX3,1.0\n", "has '1.0' and the other has '1'"),
+        ("1 Ann\n2 Bob\n#\n1 2\n", "Trivial Graph Format"),
+        (b"\x93NUMPY\x01\x00", "numpy.savetxt"),
+    ],
+)
+def test_no_false_vertex_is_made(file, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_graph(file(content))
+
+
+def test_labels_that_networkx_split_at_their_spaces(tmp_path):
+    graph, path = nx.path_graph(["Ann Lee", "Bob Roe", "Cy"]), tmp_path / "g.adjlist"
+    nx.write_adjlist(graph, path)
+    with pytest.raises(InputError, match="split at their spaces"):
+        read_graph(path)
+    nx.write_adjlist(graph, path, delimiter=",")
+    assert contents(read_graph(path)) == as_written("csv", graph)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("first", [0, 1])
+def test_the_header_of_pandas_is_no_edge(file, separator, first):
+    for seed in range(10):
+        edges = np.array(nx.gnm_random_graph(12, 20, seed).edges) + first
+        path = file(pd.DataFrame(edges).to_csv(sep=separator, index=False))
+        try:
+            graph = read_graph(path)
+        except InputError:
+            graph = offered(path)["--header"]
+        assert graph.edge_count == 20
 
 
 @pytest.mark.parametrize("seed", range(8))
