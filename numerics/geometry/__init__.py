@@ -1,1 +1,1 @@
-"""The candidates as the simulator sees them, with one module for each kind of graph."""
+"""Graphs as the simulators see them, with one module for each kind of graph."""

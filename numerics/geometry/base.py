@@ -1,6 +1,6 @@
 """What the simulator needs to know about V_n and the graph around it.
 
-Arrays have one column for each trial. A cell is a set of vertices whose signals are drawn as one
+Arrays have one column, or lane, for each trial. A cell is a set of vertices whose signals are drawn as one
 sum, because each candidate's ball holds all of them or none.
 """
 
@@ -24,9 +24,14 @@ class Cells(NamedTuple):
 
 
 NOWHERE = np.zeros(0, np.int64)
+"""The value of `affected` for cells that the cascade has not reached."""
+BATCH_CELLS = 1 << 24
+"""About the most cells that the trials of one batch have together."""
 
 
 class Geometry(ABC):
+    """The n candidates, with their balls and the distances between them."""
+
     n: int
     center: int
     """The number of v_0. Candidates are numbered from 0 in any order."""
@@ -59,7 +64,7 @@ class Geometry(ABC):
         return counts
 
     def common(self, t: int) -> int:
-        """How many vertices lie in every candidate's ball and in no cell. They favour none."""
+        """How many vertices are left out of the cells because every candidate's ball has them."""
         return 0
 
     def saturated(self, t: int) -> bool:
@@ -72,7 +77,7 @@ class Geometry(ABC):
 
     @abstractmethod
     def cells(self, t: int, sources: Integers) -> Iterator[Cells]:
-        """Runs that cover that array. Those of size 0 are working space, and start at zero."""
+        """The runs of rows that make up the signals. Rows of size 0 are working space, set to 0."""
 
     @abstractmethod
     def add_ball_sums(self, t: int, signals: Scores, scores: Scores) -> None:
@@ -82,8 +87,8 @@ class Geometry(ABC):
     def risks(self, weights: Floats, limit: float) -> Floats:
         """Each candidate's mean distance from a vertex drawn in proportion to the weights.
 
-        A risk above `limit` may be given as any larger number. So may the only least risk, as long
-        as it stays below a finite limit. May overwrite the weights.
+        To save work, a risk above `limit` may be overstated. So may a risk that is less than all the
+        others, if the limit is finite and the risk stays below it. May overwrite the weights.
         """
 
     @property
@@ -96,4 +101,5 @@ class Geometry(ABC):
         return self.risks(weights, np.inf)[answers, np.arange(len(answers))]
 
     @abstractmethod
-    def distances(self, u: Integers, v: Integers) -> Integers: ...
+    def distances(self, u: Integers, v: Integers) -> Integers:
+        """The distance from u[i] to v[i], for each i."""

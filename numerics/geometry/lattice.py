@@ -9,14 +9,41 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
+from ...theory import Lattice
 from ..core.arrays import Floats, Integers, Scores, scratch
 from ..core.memory import afford
 from .base import NOWHERE, Cells, Geometry
+from .kind import MOST_WORK, ROUND_WORK, Demands, InfiniteKind, batch_bytes
+
+
+class LatticeKind(InfiniteKind[Lattice]):
+    def geometry(self, n: int) -> Geometry:
+        return LatticeGeometry(self.graph.dimension, n)
+
+    def fewest_telling_signals(self, distance: int, t: int) -> int:
+        return self.graph.least_f_vu(distance, t)
+
+    def work(self, n: int, demands: Demands) -> float:
+        t = demands.rounds(n)
+        ball_sums = n * self.graph.f1.integer_at(t) // 5
+        return min((2 * n + ROUND_WORK + 3 * self._cells(n, t)) * t + ball_sums, MOST_WORK)
+
+    def bytes_needed(self, n: int, demands: Demands) -> float:
+        l, t = self.graph.dimension, demands.rounds(n) - 2
+        lines = lattice_ball(l - 1, lattice_radius(l, n))
+        one_trial = (40 if l == 1 else 24) * n + 8 * self._cells(n, t)
+        return max(batch_bytes(n), one_trial) + 64 * l * lines + patch_bytes(l, min(lines, n), t)
+
+    def _cells(self, n: int, t: int) -> int:
+        """A bound on the vertices that are in some candidate's ball, but not in all of them."""
+        l = self.graph.dimension
+        r = lattice_radius(l, n)
+        return min(lattice_ball(l, r + t) - lattice_ball(l, t - r), n * lattice_ball(l, t))
 
 
 class _Patch(NamedTuple):
@@ -76,7 +103,7 @@ class LatticeGeometry(Geometry):
         _add_ball_sums(signals, scores, drift, self._first, left, right)
 
     def risks(self, weights: Floats, limit: float) -> Floats:
-        """Distances add over the axes, so the marginals suffice."""
+        """A distance is a sum over the axes, so only the weights' marginals are needed."""
         if self.dimension == 1:
             return _line_risks(weights, scratch("risks", weights.shape))
         heads, width = self._heads + self.radius, self.diameter + 1
@@ -144,7 +171,7 @@ def breadth_first(shell: Integers) -> Integers:
 
 @njit(cache=True, nogil=True)
 def _affected(sources: Integers, first: Integers, left: Integers, right: Integers) -> Integers:
-    """The source is a candidate, and the affected cells are its ball."""
+    """The flat indices of the cells in the ball of each lane's source."""
     lanes = len(sources)
     found = np.empty(lanes * (right[0] - left[0]).sum(), np.int64)
     k = 0
@@ -159,7 +186,12 @@ def _affected(sources: Integers, first: Integers, left: Integers, right: Integer
 
 @njit(cache=True, nogil=True)
 def _add_ball_sums(
-    signals: Scores, scores: Scores, drift: Any, first: Integers, left: Integers, right: Integers
+    signals: Scores,
+    scores: Scores,
+    drift: np.number,
+    first: Integers,
+    left: Integers,
+    right: Integers,
 ) -> None:
     lanes = signals.shape[1]
     total = np.zeros(lanes, signals.dtype)
@@ -178,7 +210,7 @@ def _add_ball_sums(
 
 @njit(cache=True, nogil=True)
 def _line_risks(weights: Floats, risks: Floats) -> Floats:
-    """Two sweeps of positive terms: no cancellation, however long the line."""
+    """Risks on a line, by a pass in each direction. All terms are positive, so none cancel."""
     length, lanes = weights.shape
     mass, moment = np.zeros(lanes), np.zeros(lanes)
     for y in range(length):

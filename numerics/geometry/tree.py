@@ -16,9 +16,28 @@ from itertools import accumulate
 import numpy as np
 from numba import njit
 
-from ...theory import InputError
+from ...theory import InputError, RegularTree
 from ..core.arrays import MAX_COUNT, Floats, Integers, Scores
 from .base import NOWHERE, Cells, Geometry
+from .kind import MOST_WORK, ROUND_WORK, Demands, InfiniteKind, batch_bytes
+
+_BYTES_A_CANDIDATE = 48
+
+
+class TreeKind(InfiniteKind[RegularTree]):
+    def geometry(self, n: int) -> Geometry:
+        return TreeGeometry(self.graph.degree, n)
+
+    def fewest_telling_signals(self, distance: int, t: int) -> int:
+        return self.graph.least_f_vu(distance, t)
+
+    def work(self, n: int, demands: Demands) -> float:
+        t = demands.rounds(n)
+        draws = 3 * n * t if demands.sums_at_once else 20 * n * self.graph.f1.integer_at(t - 1)
+        return min(2 * draws + ROUND_WORK * t, MOST_WORK)
+
+    def bytes_needed(self, n: int, demands: Demands) -> float:
+        return max(batch_bytes(n), _BYTES_A_CANDIDATE * n)
 
 
 class TreeGeometry(Geometry):
@@ -35,7 +54,7 @@ class TreeGeometry(Geometry):
         self._levels = np.array([0, *map(self.ball_bound, range(self.radius)), n])
         # Vertex `rim` is the first to lack children, and every later one lacks them all.
         self._rim = max(n - 2, 0) // (degree - 1)
-        self._q = min(degree - 1, n)  # children of each vertex, capped against overflow
+        self._q = min(degree - 1, n)  # The children of each vertex. The cap avoids overflow.
         self._layers = lru_cache(maxsize=64)(self._build_layers)
 
     def ball_bound(self, t: int) -> int:
@@ -55,7 +74,7 @@ class TreeGeometry(Geometry):
             j, start, size = t - i, layers[i], layers[i + 1] - layers[i]
             if j == 0:  # The centre's own signal is common to all from t = radius on.
                 runs = [(1, int(t < self.radius)), (size, 1)]
-            elif i == 0:  # Below the children that V_n lacks.
+            elif i == 0:  # These cells lie below the children that are not in V_n.
                 lacking = (rim + 1) * q + 2 - self.n if self.n > 1 else 0
                 runs = [(rim, 0), (rim + 1, lacking * q ** (j - 1)), (size, q**j)]
             else:
@@ -127,7 +146,7 @@ def _add_ball_sums(
     flat = signals.ravel()
 
     def add(target: int, source: int) -> None:
-        if lanes == 1:  # The largest n leave room for one trial, where a loop costs double.
+        if lanes == 1:  # At the largest n a batch is one trial, and a loop would double the cost.
             flat[np.uint64(target)] += flat[np.uint64(source)]
         else:
             for lane in range(lanes):
@@ -156,7 +175,7 @@ def _add_ball_sums(
 
 @njit(cache=True, nogil=True)
 def _risks(weights: Floats, q: int) -> Floats:
-    """A step down to v comes nearer to v's subtree and leaves the rest."""
+    """A step from a parent to v is one nearer to v's subtree, and one farther from the rest."""
     n, lanes = weights.shape
     moment = np.zeros(lanes)
     for v in range(_parent(n - 1, q), -1, -1):

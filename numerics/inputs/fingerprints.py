@@ -41,6 +41,7 @@ from ...theory.topologies.parametric import Parametric
 from ..networks.adjacency import Adjacency
 from ..networks.explored_graph import Atlas
 from ..networks.finite import FiniteGraph
+from ..networks.random_graphs import Ensemble, RandomGraph
 
 UNIDENTIFIED = "unidentified:"
 """Starts the fingerprint of code that may read data from outside Python. It matches no other."""
@@ -67,6 +68,30 @@ def fingerprint(graph: Any) -> str:
         return str(graph)
     # The vertices near the centre also tell apart code that draws unseeded random numbers.
     return definition_fingerprint(graph, probe(graph)[0])
+
+
+def network_fingerprint(graph: FiniteGraph) -> str:
+    """A checksum of all the edges, and of the centre."""
+    return _of_arrays(graph.adjacency, graph.component[0])
+
+
+def topology_fingerprint(graph: Topology) -> str:
+    """A tree's or a lattice's spelling, or else a checksum of the graph's definition."""
+    if isinstance(graph, Parametric) and _is_built_in(graph):
+        return str(graph)
+    # The vertices near the centre also tell apart code that draws unseeded random numbers.
+    return definition_fingerprint(graph, probe(graph)[0])
+
+
+def ensemble_fingerprint(graph: Ensemble) -> str:
+    """A spelling such as "er:100,5", or else a checksum of the code that draws the graphs."""
+    if not isinstance(graph, RandomGraph):
+        return str(graph) if _is_built_in(graph) else definition_fingerprint(graph)
+    if not graph.is_reproducible:  # Something other than its code and the seed decides the draws.
+        return _unidentified()
+    # The pilots also tell apart two releases of a library whose model has changed.
+    pilots = [(len(pilot.vertices), pilot.numbered_edges.tobytes()) for pilot in graph.pilots]
+    return definition_fingerprint(type(graph), graph.function, pilots)
 
 
 def channel_fingerprint(channel: Channel) -> str:
@@ -101,7 +126,11 @@ def definition_fingerprint(*values: object) -> str:
     try:
         return "definition:" + _Reader().digest(values)
     except (_Unreadable, RecursionError):
-        return UNIDENTIFIED + secrets.token_hex(16)
+        return _unidentified()
+
+
+def _unidentified() -> str:
+    return UNIDENTIFIED + secrets.token_hex(16)
 
 
 def _is_built_in(value: object) -> bool:
