@@ -1,7 +1,7 @@
 """What the simulator needs to know about V_n and the graph around it.
 
-Arrays have one column, or lane, for each trial. A cell is a set of vertices whose signals are drawn as one
-sum, because each candidate's ball holds all of them or none.
+Arrays have one column, or lane, for each trial. A cell is a set of vertices whose signals are
+drawn as one sum, because each candidate's ball holds all of them or none.
 """
 
 from abc import ABC, abstractmethod
@@ -87,8 +87,8 @@ class Geometry(ABC):
     def risks(self, weights: Floats, limit: float) -> Floats:
         """Each candidate's mean distance from a vertex drawn in proportion to the weights.
 
-        To save work, a risk above `limit` may be overstated. So may a risk that is less than all the
-        others, if the limit is finite and the risk stays below it. May overwrite the weights.
+        To save work, a risk above `limit` may be overstated. So may a risk that is less than all
+        the others, if it stays below a finite limit. May overwrite the weights.
         """
 
     @property

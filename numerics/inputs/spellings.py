@@ -229,7 +229,7 @@ def _as_factor(graph: Graph) -> theory.Topology:
     from ..networks.finite import FiniteGraph
 
     if not isinstance(graph, FiniteGraph):
-        raise InputError(f"{graph} is a random graph, and a product needs fixed ones")
+        raise InputError(f"{graph} is a random graph, so it cannot be a factor of a product")
     # The loop at each vertex keeps an isolated one in the list.
     edges = [(v, w) for v in graph.vertices for w in [v, *graph.neighbors(v)]]
     return theory.SmallGraph(edges, graph.name)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..core.arrays import Integers
 
 UNLISTED = -1
+# How many candidates for the centre are tried
+_SEARCHES, _SEARCHES_IF_LARGE, _MANY_NEIGHBOURS = 32, 4, 10**6
 
 
 class Adjacency(NamedTuple):
@@ -55,15 +57,16 @@ def first_times(graph: Adjacency, n: int, z: int) -> Integers:
 
 
 def components(graph: Adjacency) -> tuple[Integers, Integers, Integers]:
-    """All vertices, where each component starts among them and the last ends, and their depths.
+    """The vertices grouped by component, the boundaries of the groups, and each vertex's depth.
 
-    Each component is in breadth-first order from its lowest vertex.
+    Each component is in breadth-first order from its lowest vertex. The boundaries include both
+    ends of the list.
     """
     return _components(*graph)
 
 
 def largest_component(graph: Adjacency) -> Integers:
-    """Of two equally large, the lower one."""
+    """Its vertices in breadth-first order. In a tie, the component with the lowest vertex wins."""
     order, cuts, _ = components(graph)
     i = np.diff(cuts).argmax()
     return order[cuts[i] : cuts[i + 1]]
@@ -76,7 +79,8 @@ def central_vertex(graph: Adjacency) -> int:
     """
     members = np.sort(largest_component(graph))
     bound, tried = np.zeros(len(members), np.int64), []
-    for _ in range(32 if len(graph.target) <= 10**6 else 4):
+    is_large = len(graph.target) > _MANY_NEIGHBOURS
+    for _ in range(_SEARCHES_IF_LARGE if is_large else _SEARCHES):
         i = int(bound.argmin())
         order, distance = search(graph, members[i])
         eccentricity = distance[order[-1]]
@@ -167,7 +171,7 @@ def _first_times(start: Integers, stop: Integers, target: NDArray, n: int, z: in
                         size += 1
             times[v] += 1
             f += size
-        times[v] += max(-((f - z) // size), 0)  # after saturation
+        times[v] += max(-((f - z) // size), 0)  # The ball has stopped growing.
     return times
 
 
@@ -185,7 +189,7 @@ def _components(
 @njit(cache=True, nogil=True)
 def _random_edges(size: int, rate: float, rng: np.random.Generator) -> tuple[Integers, Integers]:
     """Walk the pairs u < v in order. The gap from one edge to the next is geometric."""
-    us, vs = [0][:0], [0][:0]
+    us, vs = [0][:0], [0][:0]  # Empty lists, written so that numba knows they hold integers.
     u, v = -1, 1
     while v < size:
         u += 1 + int(min(rng.standard_exponential() / rate, 2.0**61))

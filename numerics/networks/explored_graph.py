@@ -1,18 +1,17 @@
 """The part of a graph that a simulation has met so far, for a graph that lists neighbours."""
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 
-from ...theory import InputError
+from ...theory import InputError, Topology
 from ...theory.topologies.base import MAX_LISTED_VERTICES
 from ...theory.topologies.search import one_sided
 from ..core.arrays import with_room
 from .adjacency import UNLISTED, Adjacency
 
 
-def too_many_to_list(graph: Any) -> InputError:
+def too_many_to_list(graph: Topology) -> InputError:
     return InputError(
         f"this would list more than {MAX_LISTED_VERTICES:,} vertices of {graph}; "
         "use a smaller n, a stronger channel or a time limit"
@@ -20,10 +19,11 @@ def too_many_to_list(graph: Any) -> InputError:
 
 
 class Atlas:
-    """Vertices are numbered as they are met, from 0 for the centre."""
+    """The explored part of a graph. Vertices are numbered as they are met; the centre is 0."""
 
-    def __init__(self, graph: Any) -> None:
-        self.graph, self.vertices = graph, []
+    def __init__(self, graph: Topology) -> None:
+        self.graph = graph
+        self.vertices: list[Hashable] = []
         self._numbers: dict[Hashable, int] = {}
         self._start, self._stop = np.full(1, UNLISTED), np.full(1, UNLISTED)
         self._target, self._edges = np.zeros(0, np.uint32), 0
@@ -38,6 +38,7 @@ class Atlas:
         return Adjacency(self._start[:size], self._stop[:size], self._target[: self._edges])
 
     def expand(self, v: int) -> None:
+        """List the neighbours of vertex number v."""
         listed = dict.fromkeys(map(self.number, self.graph.neighbors(self.vertices[v])))
         self._check_symmetry(v, listed)
         start, self._edges = self._edges, self._edges + len(listed)
@@ -49,7 +50,8 @@ class Atlas:
     def distance_to(self, v: int) -> int:
         return self.graph.distance(self.vertices[0], self.vertices[v])
 
-    def number(self, label: Any) -> int:
+    def number(self, label: Hashable) -> int:
+        """The vertex's number. One that is met for the first time gets the next."""
         number = self._numbers.setdefault(label, len(self.vertices))
         if number == len(self.vertices):
             if number >= MAX_LISTED_VERTICES:

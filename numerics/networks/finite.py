@@ -26,12 +26,21 @@ WEIGHTED = "Weights and other data on edges were ignored."
 
 
 class FiniteGraph:
-    """From pairs of labels, a networkx graph, or a SciPy sparse matrix with vertices 0, 1, ...
+    """A finite network, as a simple undirected graph.
 
-    Direction, loops, repeats and weights are ignored, and `notes` says which there were. Vertices
-    are sorted by label, and neighbours by the SHA-256 of their label's text, so the order of the
-    input changes no result.
+    Direction, loops, repeated edges and weights are ignored, and `notes` says which of them there
+    were. Vertices are sorted by label, and neighbours by the SHA-256 of their label's text, so the
+    order of the input changes no result.
 
+    Parameters
+    ----------
+    edges
+        Pairs of labels, a networkx graph, or a SciPy sparse matrix whose vertices are 0, 1, ...
+    name
+        What results call the graph.
+
+    Examples
+    --------
     >>> path = FiniteGraph([("c", "b"), ("a", "b"), ("b", "a")])
     >>> path.center, path.vertices, path.notes
     ('b', ['a', 'b', 'c'], ('1 repeated or reversed edge was merged.',))
@@ -39,7 +48,7 @@ class FiniteGraph:
 
     def __init__(self, edges: Any, name: str = "graph") -> None:
         listing = matrix_listing(edges) if hasattr(edges, "tocoo") else _pair_listing(edges)
-        self._take(name, *listing)
+        self._set_up(name, *listing)
 
     @classmethod
     def listed(
@@ -52,11 +61,11 @@ class FiniteGraph:
     ) -> FiniteGraph:
         """Each row of `ends` is an edge, as two indices into the distinct `labels`."""
         graph = cls.__new__(cls)
-        graph._take(name, labels, ends, notes)
+        graph._set_up(name, labels, ends, notes)
         graph._aliases = aliases or {}
         return graph
 
-    def _take(self, name: str, labels: list[Any], ends: Integers, notes: Iterable[str]) -> None:
+    def _set_up(self, name: str, labels: list[Any], ends: Integers, notes: Iterable[str]) -> None:
         if not (size := len(labels)):
             raise InputError("the graph has no vertices")
         plain = set(map(type, labels)) in ({str}, {int})
@@ -67,11 +76,12 @@ class FiniteGraph:
         proper = ends[ends[:, 0] != ends[:, 1]]
         self._edges = _distinct(proper[:, 0], proper[:, 1], size)
         loops, repeats = len(ends) - len(proper), len(proper) - self.edge_count
-        self.notes = (
-            *notes,
-            *[f"{counted(loops, 'loop')} dropped."] * bool(loops),
-            *[f"{counted(repeats, 'repeated or reversed edge')} merged."] * bool(repeats),
-        )
+        notes = list(notes)
+        if loops:
+            notes.append(f"{counted(loops, 'loop')} dropped.")
+        if repeats:
+            notes.append(f"{counted(repeats, 'repeated or reversed edge')} merged.")
+        self.notes = tuple(notes)
         self._aliases: Mapping[str, str] = {}
         self._chosen: int | None = None
 
@@ -130,7 +140,7 @@ class FiniteGraph:
 
     @cached_property
     def component_sizes(self) -> Integers:
-        """From the largest down."""
+        """The number of vertices in each component, from the largest down."""
         from scipy.sparse import coo_array, csgraph
 
         shape = (len(self.vertices),) * 2
@@ -157,7 +167,7 @@ class FiniteGraph:
         start, stop, _ = self.adjacency
         return (stop - start)[self.component].sum() == 2 * len(self.component) - 2
 
-    def find(self, v: Any) -> int:
+    def find(self, v: object) -> int:
         """The place of a label in `vertices`, or -1. A float such as 2.0 also finds 2."""
         try:
             return self._numbers[v]
@@ -173,16 +183,18 @@ class FiniteGraph:
             raise InputError(self.lacks(v))
         return found
 
-    def lacks(self, v: Any) -> str:
-        """Says that v is no vertex, and what was perhaps meant."""
+    def lacks(self, v: object) -> str:
+        """A message that says v is not a vertex, and suggests what was meant."""
 
-        def loosely(label: Any) -> str:
+        def loosely(label: object) -> str:
             return str(label).casefold().strip().removesuffix(".0").lstrip("0")
 
         wanted = loosely(v)
         near = next((w for w in self.vertices if loosely(w) == wanted), None)
-        hint = f"labels look like {quoted(self.vertices[-1])}"
-        hint = hint if near is None else f"did you mean {quoted(near)}?"
+        if near is None:
+            hint = f"labels look like {quoted(self.vertices[-1])}"
+        else:
+            hint = f"did you mean {quoted(near)}?"
         return f"{quoted(v)} is not a vertex of {self}; {hint}"
 
     @cached_property
@@ -191,7 +203,7 @@ class FiniteGraph:
 
     @cached_property
     def _numbers_by_text(self) -> dict[str, int]:
-        """A file's labels are text, and a graph from Python may have any."""
+        """Finds a vertex by its label's text, since files and options give nothing but text."""
         if isinstance(self.vertices[0], str) and isinstance(self.vertices[-1], str):
             return self._numbers
         return {str(v): i for i, v in enumerate(self.vertices)}
@@ -215,8 +227,10 @@ class FiniteGraph:
 
     @cached_property
     def layout(self) -> tuple[Integers, Integers, int]:
-        """Every vertex, breadth first and the centre's component first; the depths in that
-        component; and a bound on the distances within any component.
+        """An order of all the vertices, the depths in the centre's component, and a distance bound.
+
+        The order is breadth first within each component, and starts with the centre's component.
+        No two vertices of one component are farther apart than the bound.
         """
         from .adjacency import components, search
 
@@ -231,7 +245,7 @@ class FiniteGraph:
         return np.r_[own, order[others]], depths[own], max(reach, int(widths.max()))
 
 
-def label_order(label: Any) -> tuple[int, Any]:
+def label_order(label: object) -> tuple[int, Any]:
     """Numbers by value, then text, then tuples by their parts, then anything else by its repr."""
     if isinstance(label, int | numbers.Real):
         return 0, label
@@ -249,6 +263,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def matrix_listing(matrix: Any) -> tuple[list[int], Integers, list[str]]:
+    """The labels, the edges and the notes of a SciPy sparse matrix."""
     if len(set(matrix.shape)) != 1 or matrix.ndim != 2:
         raise InputError(
             f"an adjacency matrix must be square, and this one is "
@@ -261,10 +276,10 @@ def matrix_listing(matrix: Any) -> tuple[list[int], Integers, list[str]]:
     ends = np.c_[entries.row, entries.col][present].astype(np.int64)
     forward, backward = (np.sort(ends @ weights) for weights in ([1 << 32, 1], [1, 1 << 32]))
     symmetric = np.array_equal(forward, backward)
-    notes = [DIRECTED] * (not symmetric) + [WEIGHTED] * bool((entries.data[present] != 1).any())
+    notes = _ignored(directed=not symmetric, weighted=(entries.data[present] != 1).any())
     if zeros := len(present) - len(ends):
         notes.append(f"{counted(zeros, 'stored zero')} taken as no edge.")
-    if symmetric:  # The two halves are one edge, and no repeat.
+    if symmetric:  # Each edge has two entries, which must not be reported as a repeat.
         ends = ends[ends[:, 0] <= ends[:, 1]]
     return list(range(matrix.shape[0])), ends, notes
 
@@ -273,7 +288,7 @@ def _pair_listing(edges: Any) -> tuple[list[Any], Integers, list[str]]:
     networkx, notes = hasattr(edges, "is_multigraph"), []
     if networkx:
         weighted = any(data for *_, data in edges.edges(data=True))
-        notes = [DIRECTED] * edges.is_directed() + [WEIGHTED] * weighted
+        notes = _ignored(directed=edges.is_directed(), weighted=weighted)
     try:
         listed = edges.edges() if networkx else edges
         listed = listed.tolist() if isinstance(listed, np.ndarray) else listed
@@ -287,8 +302,17 @@ def _pair_listing(edges: Any) -> tuple[list[Any], Integers, list[str]]:
     return list(index), np.fromiter(map(index.__getitem__, ends), np.int64).reshape(-1, 2), notes
 
 
+def _ignored(*, directed: bool, weighted: bool) -> list[str]:
+    notes = []
+    if directed:
+        notes.append(DIRECTED)
+    if weighted:
+        notes.append(WEIGHTED)
+    return notes
+
+
 def _pair(edge: Any) -> Any:
-    if isinstance(edge, str):  # "ab" would unpack.
+    if isinstance(edge, str):  # Otherwise "ab" would be read as an edge from a to b.
         raise TypeError
     return edge
 
@@ -299,7 +323,7 @@ def _distinct(u: Integers, v: Integers, size: int) -> tuple[Integers, Integers]:
     return np.divmod(keys[np.diff(keys, prepend=-1) != 0], size)
 
 
-def _inverse(permutation: Any) -> Integers:
+def _inverse(permutation: Integers | list[int]) -> Integers:
     inverse = np.empty(len(permutation), np.int64)
     inverse[permutation] = np.arange(len(permutation))
     return inverse

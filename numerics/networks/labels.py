@@ -1,4 +1,4 @@
-"""Labels of vertices, and what tools make of them on the way to a file."""
+"""Vertex labels, which a spreadsheet or a library may have altered when it saved them."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ import unicodedata
 from ...theory.errors import InputError, quoted
 
 NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
-# A code such as 2E3 is no float: tools write a sign in the exponent.
+# A code such as 2E3 is not taken for a float, because tools write a sign in the exponent.
 _FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+|(\.[0-9]+)?[eE][-+][0-9]+)")
 _ROUNDED_BY_EXCEL = re.compile(r"[0-9]\.[0-9]{1,5}E\+1[1-9]")
 
@@ -40,7 +40,7 @@ def without_floats(labels: list[str]) -> list[str]:
 
 
 def near_misses(labels: list[str]) -> list[str]:
-    """Labels stay as typed, but two that nearly agree may be one vertex typed twice."""
+    """A warning if two labels nearly agree, since they may be one vertex typed in two ways."""
     joined = "\n".join(labels) + "\n"
     folded = unicodedata.normalize("NFKC", joined).casefold().replace(".0\n", "\n")
     if ".\n" in folded or "  " in folded:

@@ -1,7 +1,7 @@
 """The result of `analyze`: every command's result for one topology, channel and n, on one page."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...theory import Channel, Evidence, InputError, RegularTree, Topology, Undecided
 from ...theory.exact.decimals import Scalar
@@ -14,8 +14,8 @@ from ..channels.samplers import sampler
 from ..core.results import Result, Table, short
 from ..core.runner import Plan
 from ..estimators.thresholds import Design
-from ..inputs.graphs import ErdosRenyi
-from ..inputs.spellings import as_channel, as_subject
+from ..inputs.spellings import GraphLike, as_channel, as_subject
+from ..networks.random_graphs import Ensemble
 from ..rumor import distance_law as rumor_report
 from ..rumor.distance_law import DistanceLaw, distance_law
 from ..simulation.cost_estimates import Effort
@@ -23,7 +23,11 @@ from ..simulation.result import Simulation, rising_sizes
 from ..simulation.simulate import MAX_TIME, simulate
 from ..topologies.growth import Growth, growth
 
+if TYPE_CHECKING:
+    from .analyze_network import NetworkAnalysis
+
 _DIGITS = 10
+_LAST_DISTANCE = 5
 _POINTS = 8
 _LARGEST_SIMULATED = 10**6
 _FEWEST_TRIALS, _MOST_TRIALS = 100, 4000
@@ -49,7 +53,7 @@ class Analysis(Result):
 
     @property
     def simulation(self) -> Simulation | None:
-        """The simulation at n itself, if that was affordable."""
+        """The simulation at n itself, or None if that would have been slow."""
         return self.sweep[-1] if self.sweep and self.sweep[-1].n == self.n else None
 
     def tables(self) -> list[Table]:
@@ -86,7 +90,7 @@ class Analysis(Result):
         title = f"Stopping time of the Bayes rule at n = {short(self.n)}"
         return Table(title, ("quantity", "known", "value", "in what sense"), rows, notes)
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> dict[str, object]:
         return {
             "growth": self.growth,
             "channel": self.constants,
@@ -109,64 +113,91 @@ _LEGEND = (
 
 
 def analyze(
-    topology: Any,
+    topology: GraphLike,
     channel: Channel | str,
     n: Scalar | None = None,
     *,
     trials: Scalar | None = None,
     seed: Scalar = 0,
     workers: Scalar | None = None,
-) -> Any:
-    """Formulas, constants, stopping times, optimal values and, on a tree, the distance law.
+) -> "Analysis | NetworkAnalysis":
+    """Put the theory for one graph and one channel beside simulation, on one page.
 
-    Simulations run at up to eight sizes that end at n, or at the largest affordable size. Without
-    `trials`, each gets from 100 to 4,000 trials, according to its cost.
+    The page has the growth formulas, the channel's constants, the stopping times, bounds on the
+    optimal values and, on a regular tree, the rumor centre's distance law. Simulations run at up
+    to eight sizes, which end at n or at the largest size that is quick.
 
-    The result is an `Analysis`, or on a finite network a `NetworkAnalysis`. There n defaults to
-    the centre's component.
+    Parameters
+    ----------
+    topology, channel
+        As for `simulate`. Of a random graph, one draw is analysed.
+    n
+        The number of candidates. On a finite network it defaults to the centre's component.
+    trials
+        The trials at each size. The default is from 100 to 4,000, according to their cost.
+    seed, workers
+        As for `simulate`.
+
+    Returns
+    -------
+    Analysis or NetworkAnalysis
+        The second is for a finite network.
+
+    Examples
+    --------
+    >>> [run.n for run in analyze("tree:3", "gaussian:0,2", n=4, trials=20).sweep]
+    [2, 3, 4]
     """
     graph, law = as_subject(topology), as_channel(channel)
     plan = Plan.read(trials, seed, workers=workers)
     if not isinstance(graph, Topology):
         from .analyze_network import analyze_network
 
-        network = graph.one(plan.seed) if isinstance(graph, ErdosRenyi) else graph
+        network = graph.one(plan.seed) if isinstance(graph, Ensemble) else graph
         return analyze_network(network, law, n, None if trials is None else plan.trials, plan)
     if n is None:
         raise InputError(f"{graph} is infinite, so give the number of candidates with --n")
     size = whole_number(n, "n", 2)
-    numeric = not (graph.is_symbolic or law.symbols)
-    defined = numeric and law.has_rate_function
-    plain, formulas = (
-        isinstance(graph, Parametric),
-        growth(graph, n=None if graph.is_symbolic else size),
-    )
-    found = constants(law, _DIGITS, topology=graph, n=size if defined and plain else None)
+    has_numbers = not (graph.is_symbolic or law.symbols)
+    can_simulate = has_numbers and law.has_rate_function
+    formulas = growth(graph, n=None if graph.is_symbolic else size)
+    has_t_n = can_simulate and isinstance(graph, Parametric)
+    channel_constants = constants(law, _DIGITS, topology=graph, n=size if has_t_n else None)
     predicted, sweep, notes = (), [], []
-    if defined:
+    if can_simulate:
         predicted = tuple(predictions(graph, law))
-        sweep, notes = _sweep(graph, law, size, None if trials is None else plan.trials, plan)
+        sweep, notes = _simulations(graph, law, size, None if trials is None else plan.trials, plan)
     else:
         notes.append("Predictions and simulation need numbers for every parameter, and a finite D.")
-    try:
-        bracket = bounds(graph, law, size) if numeric else None
-    except InputError as error:
-        bracket, notes = None, [*notes, f"No bracket: {error}."]
-    laws = [None, None]
+    bracket = None
+    if has_numbers:
+        try:
+            bracket = bounds(graph, law, size)
+        except InputError as error:
+            notes.append(f"No bracket: {error}.")
+    rumor = rumor_limit = None
     if isinstance(graph, RegularTree) and not graph.is_symbolic:
         if size <= rumor_report.MAX_N:
-            laws = [distance_law(graph.degree, m, 5, _DIGITS) for m in (size, None)]
+            rumor = distance_law(graph.degree, size, _LAST_DISTANCE, _DIGITS)
+            rumor_limit = distance_law(graph.degree, None, _LAST_DISTANCE, _DIGITS)
         else:
             notes.append(f"The distance law is computed up to n = {short(rumor_report.MAX_N)}.")
     return Analysis(
-        *(graph, law, size, formulas, found, predicted, bracket, tuple(sweep)),
-        rumor=laws[0],
-        rumor_limit=laws[1],
+        topology=graph,
+        channel=law,
+        n=size,
+        growth=formulas,
+        constants=channel_constants,
+        predictions=predicted,
+        bounds=bracket,
+        sweep=tuple(sweep),
+        rumor=rumor,
+        rumor_limit=rumor_limit,
         notes=tuple(notes),
     )
 
 
-def _sweep(
+def _simulations(
     topology: Topology,
     channel: Channel,
     n: int,
@@ -176,13 +207,13 @@ def _sweep(
     try:
         bayes = Design.read("bayes", channel, 1)
         effort = Effort(topology, channel, sampler(channel), bayes, MAX_TIME)
-        plain = isinstance(topology, Parametric)
-        work = effort.work_in_short_run if plain else effort.work_by_growth
+        has_formulas = isinstance(topology, Parametric)
+        work = effort.work_in_short_run if has_formulas else effort.work_by_growth
     except (InputError, Undecided) as error:
         return [], [f"No simulation: {error}."]
     largest = min(n, _LARGEST_SIMULATED)
     while largest >= 2 and work(largest) * _FEWEST_TRIALS > _MOST_WORK:
-        largest = 10 ** (len(str(largest - 1)) - 1)
+        largest = 10 ** (len(str(largest - 1)) - 1)  # the next lower power of ten
     if largest < min(n, 4):  # Up to n = 3 the rule stops at once.
         return [], ["This channel is too weak, or the graph too wide, for a quick simulation."]
     sweep = []
@@ -196,7 +227,7 @@ def _sweep(
             )
         except InputError as error:
             return sweep, [f"No simulation from n = {size} on: {error}."]
-        if run.partial:  # Ctrl-C is meant for the whole page.
+        if run.partial:  # Ctrl-C should stop the whole page, and not just this point.
             raise KeyboardInterrupt
         if run.se_time is None:
             return sweep, [f"No simulation from n = {size} on: too few trials stopped."]

@@ -12,7 +12,7 @@ from ...theory import Channel, Evidence, InputError
 from ...theory.exact.decimals import Scalar
 from ..channels.constants import Constants, constants
 from ..core.arrays import Integers
-from ..core.digits import certify
+from ..core.digits import Value, certify
 from ..core.results import Result, Table
 from ..core.runner import Plan
 from ..networks.finite import FiniteGraph
@@ -22,20 +22,23 @@ from ..topologies.network_growth import Balls, NetworkGrowth, network_growth
 
 _FEWEST_TRIALS, _MOST_TRIALS = 100, 2000
 _USUAL_WORK, _MOST_WORK = 4 * 10**9, 4 * 10**10
-_TERMS = 8
-_SHARED = 16  # Balls that are nearly the whole graph share about so much of their work.
+_TERMS, _POINTS, _DIGITS = 8, 6, 10
+_SHARED = 16  # Searching balls together is this much quicker when they cover most of the graph.
 
 
 @dataclass(frozen=True)
 class Sides:
-    """Over V_n: Conjecture 3.7's mean and largest F_v(log n), and the mean F_v(log n / KL)."""
+    """The times that Conjecture 3.7 compares with the optimal values, over the candidates V_n."""
 
     n: int
     mean: Fraction
+    """The mean of F_v(log n)."""
     largest: int
+    """The largest F_v(log n)."""
     refined: Fraction
+    """The mean of F_v(log n / KL(Q1||Q0)), which is a heuristic for the stopping time."""
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> dict[str, object]:
         return vars(self)
 
 
@@ -61,15 +64,15 @@ class NetworkAnalysis(Result):
 
     @property
     def simulation(self) -> Simulation | None:
-        """The simulation at n itself, if that was affordable."""
+        """The simulation at n itself, or None if that would have been slow."""
         return self.sweep[-1] if self.sweep and self.sweep[-1].n == self.n else None
 
     @cached_property
-    def confusion(self) -> Any:
+    def confusion(self) -> Value | None:
         """A lower bound on the chance that any rule mistakes the hardest pair, or None.
 
-        With m telling signals the two laws have the Bhattacharyya coefficient r = exp(-m B), and
-        the mean of the two errors is at least (1 - sqrt(1 - r^2)) / 2.
+        With m signals that tell them apart, the two laws have the Bhattacharyya coefficient
+        r = exp(-m B), and the mean of the two errors is at least (1 - sqrt(1 - r^2)) / 2.
         """
         if not (pairs := self.growth.lookalikes) or self.channel.evidence != Evidence.PROVED:
             return None
@@ -83,9 +86,9 @@ class NetworkAnalysis(Result):
                 "mean F_v(log n)",
                 exact,
                 _decimal(sides.mean),
-                "the Bayes value's order, if it holds",
+                "conjectured order of the Bayes value",
             ),
-            ("largest F_v(log n)", exact, sides.largest, "the minimax value's order, likewise"),
+            ("largest F_v(log n)", exact, sides.largest, "conjectured order of the minimax value"),
             (
                 "mean F_v(log n / KL)",
                 Evidence.UNDECIDED,
@@ -98,7 +101,7 @@ class NetworkAnalysis(Result):
             notes.append("That error is the mean of the two, when the source is one of the pair.")
         if self.sweep:
             run = self.sweep[-1]
-            at = f" at n = {run.n}" * (run.n < self.n)
+            at = f" at n = {run.n}" if run.n < self.n else ""
             rows[1:1] = [(f"Bayes rule: T + error{at}", run.evidence, _mean(run, "cost"), "")]
             rows.append((f"Bayes rule: T{at}", run.evidence, _mean(run, "time"), ""))
             notes += [f"Bayes rule: {note}" for note in run.notes[:1] + _unfinished(run)]
@@ -115,11 +118,18 @@ class NetworkAnalysis(Result):
         own = [table for table in self.growth.tables() if "Conjecture" not in table.title]
         return [*own, *self.constants.tables(), Table(title, header, rows, [*notes, *self.notes])]
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> dict[str, object]:
         return {
-            **{"growth": self.growth, "channel": self.constants, "simulate": self.simulation},
-            **{"rumor": None, "bounds": None, "confusion": self.confusion},
-            **{key: getattr(self, key) for key in ("sides", "sweep", "slowest", "notes")},
+            "growth": self.growth,
+            "channel": self.constants,
+            "simulate": self.simulation,
+            "rumor": None,
+            "bounds": None,
+            "confusion": self.confusion,
+            "sides": self.sides,
+            "sweep": self.sweep,
+            "slowest": self.slowest,
+            "notes": self.notes,
         }
 
 
@@ -127,11 +137,12 @@ def analyze_network(
     network: FiniteGraph, channel: Channel, n: Scalar | None, trials: int | None, plan: Plan
 ) -> NetworkAnalysis:
     if channel.symbols or not channel.has_rate_function:
-        raise InputError("a network's page needs numbers for the channel, and a finite D")
+        raise InputError("analyze on a network needs numbers for the channel, and a finite D")
     growth = network_growth(network, _TERMS, n=n)
     if growth.n < 2:
         raise InputError(f"the component of {network.center!r} needs at least two candidates")
-    balls, sides, sweep, notes = growth._balls, [], [], []
+    balls = growth._balls
+    sides, sweep, notes = [], [], []
 
     def run(graph: FiniteGraph, size: int, work: float, **options: Any) -> Simulation | None:
         count = min(max(round(_USUAL_WORK / work, -2), _FEWEST_TRIALS), _MOST_TRIALS)
@@ -141,14 +152,13 @@ def analyze_network(
             return None
         shared = {"trials": trials or int(count), "seed": plan.seed, "workers": plan.workers}
         if (found := simulate(graph, channel, size, **shared, **options)).partial:
-            raise KeyboardInterrupt  # Ctrl-C is meant for the whole page.
+            raise KeyboardInterrupt  # Ctrl-C should stop the whole page, and not just this run.
         return found
 
-    for size in rising_sizes(growth.n, 6):
+    for size in rising_sizes(growth.n, _POINTS):
         level = sp.log(size) / channel.kl_10
         plain, refined = balls.F(sp.log(size), size), balls.F(level, size)
-        means = (Fraction(int(times.sum()), size) for times in (plain, refined))
-        sides.append(Sides(size, next(means), int(plain.max()), next(means)))
+        sides.append(Sides(size, _exact_mean(plain), int(plain.max()), _exact_mean(refined)))
         if not notes and (found := run(network, size, _work(balls, refined))):
             sweep.append(found)
     slowest = None
@@ -159,10 +169,14 @@ def analyze_network(
         # A trial that cannot tell two neighbours apart runs on until saturation.
         work = max(_work(balls, times), growth.n**2 * balls.reach / _SHARED)
         slowest = run(source, growth.n, work, estimator="msprt", source="center")
-    found = constants(channel, 10)
+    found = constants(channel, _DIGITS)
     return NetworkAnalysis(
         channel, growth, found, tuple(sides), tuple(sweep), slowest, tuple(notes)
     )
+
+
+def _exact_mean(times: Integers) -> Fraction:
+    return Fraction(int(times.sum()), len(times))
 
 
 def _work(balls: Balls, times: Integers) -> float:
@@ -179,14 +193,17 @@ def _work(balls: Balls, times: Integers) -> float:
 
 
 def _mean(run: Simulation, key: str) -> str:
-    """The few trials that stop are the lucky ones, and their mean would mislead."""
+    """If most trials do not stop, the mean of the rest would mislead, so none is shown."""
     return "mostly does not stop" if 2 * run.unfinished > run.trials else run.estimate(key)
 
 
 def _unfinished(run: Simulation) -> tuple[str, ...]:
-    note = f"the means leave out {run.unfinished:,} of {run.trials:,} trials, which did not stop."
-    return (note,) * bool(run.unfinished)
+    if not run.unfinished:
+        return ()
+    return (
+        f"the means leave out {run.unfinished:,} of {run.trials:,} trials, which did not stop.",
+    )
 
 
-def _decimal(value: Fraction) -> Any:
+def _decimal(value: Fraction) -> Value:
     return certify(sp.Rational(value.numerator, value.denominator), 4)

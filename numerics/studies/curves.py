@@ -13,7 +13,7 @@ _BITS = 256
 
 
 def growth_over_asymptote(topology: Topology, times: list[int]) -> list[float]:
-    """f(t) over its leading term, for t >= 1. NaN where that is past every float.
+    """f(t) over its leading term, for t >= 1. It is NaN where it is too large for a float.
 
     >>> from cascadelab.theory import RegularTree
     >>> growth_over_asymptote(RegularTree(3), [3])  # 37 / 48
@@ -30,7 +30,7 @@ def growth_over_asymptote(topology: Topology, times: list[int]) -> list[float]:
 
 
 def exponent(probability: Value, signals: int) -> float:
-    """-log(probability) / m, from the digits, since the probability may be below every float."""
+    """-log(probability) / signals. It uses decimals, since the probability may underflow."""
     return float(-Decimal(str(probability)).ln() / signals)
 
 

@@ -4,13 +4,13 @@ import math
 import re
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from inspect import signature
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from ...theory import Channel, InputError, Topology
 from ...theory.errors import quoted
@@ -18,31 +18,47 @@ from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
 from ..core.arrays import MAX_COUNT
 from ..core.cluster import ClusterLost
-from ..core.results import Result, Table, plus_minus, short
+from ..core.results import Table, TabularResult, plus_minus, short
 from ..core.runner import Plan, Run, run_trials
 from ..inputs.fingerprints import UNIDENTIFIED, channel_fingerprint, probe
 from ..inputs.graphs import as_graph
-from ..inputs.spellings import as_channel
-from ..rumor.snapshot import SnapshotStudy
+from ..inputs.spellings import Graph, GraphLike, as_channel
+from ..rumor.snapshot import Snapshot, SnapshotStudy
 from ..simulation.result import RULES, UNRESOLVED, Simulation
 from ..simulation.simulate import CascadeStudy
 from .sweep_file import Settings, SweepFile
 
 MAX_POINTS = 10_000
+_FINGERPRINTED = ("topology", "channel", "estimator")
+_GROWING_GRAPH = re.compile(r"\s*er:\s*n\s*,(?P<degree>.*)", re.IGNORECASE)
 
 Study = CascadeStudy | SnapshotStudy
+Point = Simulation | Snapshot
+Channels = Iterable[Channel | str] | Channel | str | None
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep(Result):
-    """One result for each channel and size, with the sizes innermost."""
+class Sweep(TabularResult):
+    """A sequence of results: all the sizes for the first channel, then for the next, and so on."""
 
     results: tuple[Any, ...]
+    """Each is a `Simulation`, or in a sweep without channels a `Snapshot`."""
     partial: bool
+    """Whether the sweep was cut short, so that some trials or points are missing."""
     notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @overload
+    def __getitem__(self, index: int) -> Point: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Point, ...]: ...
+    def __getitem__(self, index: int | slice) -> Point | tuple[Point, ...]:
+        return self.results[index]
 
     def tables(self) -> list[Table]:
         first, notes = self.results[0], ["Each value is a mean +- its standard error."]
@@ -71,14 +87,32 @@ class Sweep(Result):
         header = ("topology", "n", *header, "trials", "unfinished")
         return [Table(f"{title} ({first.evidence})", header, rows, notes)]
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> dict[str, object]:
         return dict(vars(self))
+
+    def _frame_data(self) -> list[dict[str, object]]:
+        return [_frame_row(point) for point in self.results]
+
+
+def _frame_row(point: Point) -> dict[str, object]:
+    row: dict[str, object] = {"topology": str(point.topology), "n": point.n}
+    if isinstance(point, Simulation):
+        row["channel"] = str(point.channel)
+        means = ("time", "error", "cost", "affected")
+    else:
+        means = ("distance",)
+    for name in means:
+        for key in (f"mean_{name}", f"se_{name}"):
+            row[key] = getattr(point, key)
+    if isinstance(point, Simulation):
+        row["error_at_most"] = point.error_at_most
+    return row | {"trials": point.trials, "unfinished": point.unfinished}
 
 
 def sweep(
-    topology: Any,
-    sizes: Iterable[Scalar],
-    channels: Iterable[Channel | str] | Channel | str | None = None,
+    topology: GraphLike,
+    sizes: Iterable[Scalar] | Scalar,
+    channels: Channels = None,
     *,
     file: str | Path | None = None,
     force: bool = False,
@@ -99,17 +133,22 @@ def sweep(
     sizes, channels
         The values of n, and one or more channels.
     file
-        Progress is saved here, and a later call takes up what it finds. Several sweeps may use
-        one file at once.
+        Progress is saved here, and a later call resumes from it. Several sweeps may use one file
+        at once.
     force
         Replace `file` if it is not a sweep's.
     trials, se, seed, workers, scheduler, progress, **options
-        As for the single call.
+        As for `simulate` or `snapshot`.
 
     Returns
     -------
     Sweep
-        For each point, what the single call gives with the same options.
+        Each point is what `simulate` or `snapshot` gives with the same options.
+
+    Examples
+    --------
+    >>> sweep("tree:3", [10, 100], trials=50).to_frame()["n"].tolist()
+    [10, 100]
     """
     plan = Plan.read(trials, seed, se, workers, scheduler, progress)
     studies = deque(_studies(topology, sizes, channels, options))
@@ -118,7 +157,7 @@ def sweep(
     results, notes, failure = [], [], None
     try:
         while studies:
-            study = studies.popleft()  # so that its arrays are freed before the next one's are made
+            study = studies.popleft()  # This frees each point's arrays before the next are made.
             run = _run_point(study, plan, store, notes)
             results.append(study.result(plan, run))
             if run.partial:
@@ -140,40 +179,68 @@ def sweep(
     return Sweep(tuple(results), unfinished, tuple(dict.fromkeys(notes)))
 
 
-def _studies(topology: Any, sizes: Any, channels: Any, options: dict[str, Any]) -> list[Any]:
-    """Every input is checked before any trial runs."""
-    listed = sizes.split(",") if isinstance(sizes, str) else sizes
-    listed = list(islice(listed, MAX_POINTS + 1)) if isinstance(listed, Iterable) else [listed]
-    laws = [channels] if isinstance(channels, str | Channel) else list(channels or [])
-    if not 1 <= len(listed) * max(len(laws), 1) <= MAX_POINTS:
+def _studies(
+    topology: GraphLike,
+    sizes: Iterable[Scalar] | Scalar,
+    channels: Channels,
+    options: dict[str, Any],
+) -> Sequence[Study]:
+    """One study for each point, so that every input is checked before any trial runs."""
+    typed_sizes, laws = _listed_sizes(sizes), _listed_channels(channels)
+    if not 1 <= len(typed_sizes) * max(len(laws), 1) <= MAX_POINTS:
         raise InputError(f"a sweep needs from 1 to {MAX_POINTS:,} points")
-    ns = [whole_number(n, "each n", 1, MAX_COUNT) for n in listed]
-    if isinstance(topology, str) and (growing := re.fullmatch(r"(?i)\s*er:\s*n\s*(,.*)", topology)):
-        graphs = [f"er:{n}{growing[1]}" for n in ns]
+    ns = [whole_number(n, "each n", 1, MAX_COUNT) for n in typed_sizes]
+    points: list[tuple[Graph | str, int]]
+    if isinstance(topology, str) and (growing := _GROWING_GRAPH.fullmatch(topology)):
+        points = [(f"er:{n},{growing['degree']}", n) for n in ns]
     else:
-        graphs = [as_graph(topology, options.pop("vertex", None) if laws else None)] * len(ns)
-    points = list(zip(graphs, ns, strict=True))
+        # A snapshot reads `vertex` itself, since there it also fixes the source.
+        graph = as_graph(topology, options.pop("vertex", None) if laws else None)
+        points = [(graph, n) for n in ns]
     study = CascadeStudy if laws else SnapshotStudy
     if unknown := set(options) - set(signature(study.read).parameters):
         setting = "with" if laws else "without"
         raise InputError(f"a sweep {setting} a channel has no option {quoted(min(unknown))}")
     if not laws:
         return [SnapshotStudy.read(graph, n, **options) for graph, n in points]
-    laws = map(as_channel, laws)
-    return [CascadeStudy.read(graph, law, n, **options) for law in laws for graph, n in points]
+    return [
+        CascadeStudy.read(graph, channel, n, **options)
+        for channel in map(as_channel, laws)
+        for graph, n in points
+    ]
+
+
+def _listed_sizes(sizes: Iterable[Scalar] | Scalar) -> Sequence[Scalar]:
+    if isinstance(sizes, str):
+        return sizes.split(",")
+    if isinstance(sizes, Iterable):
+        return list(islice(sizes, MAX_POINTS + 1))  # It may have no end.
+    return [sizes]
+
+
+def _listed_channels(channels: Channels) -> list[Any]:
+    if channels is None:
+        return []
+    if isinstance(channels, str) or not isinstance(channels, Iterable):
+        return [channels]
+    listed = list(channels)
+    # The pair (Q0, Q1) is one channel, and not two.
+    is_one_pair = len(listed) == 2 and all(hasattr(each, "rvs") for each in listed)
+    return [tuple(listed)] if is_one_pair else listed
 
 
 def _run_point(study: Study, plan: Plan, store: SweepFile | None, notes: list[str]) -> Run:
-    """Take up what the file has of this point. Adds a note where the file cannot serve it."""
+    """Run the trials that the file lacks. If stored trials cannot be reused, a note says why."""
     if store is None:
         return run_trials(study.job, plan)
     settings = study.settings() | {"trials": plan.trials, "se": plan.se, "seed": str(plan.seed)}
     if isinstance(study, CascadeStudy):
         settings["channel"] = channel_fingerprint(study.channel)
-    if any(str(settings.get(key)).startswith(UNIDENTIFIED) for key in ("topology", "channel")):
+    if any(str(settings.get(key)).startswith(UNIDENTIFIED) for key in _FINGERPRINTED):
         notes.append(
-            "The code of this graph or channel may read data from outside Python, so the file "
-            "cannot tell whether it has changed. Its points are saved, and never reused."
+            "The code of this graph, channel or estimator may depend on something that the file "
+            "cannot check, such as another file or unseeded random numbers. Its points are saved, "
+            "and never reused."
         )
     run = store.find(settings) or _stored_under_probe(study, settings, store, notes) or Run()
     if run.partial:
@@ -185,10 +252,10 @@ def _run_point(study: Study, plan: Plan, store: SweepFile | None, notes: list[st
 def _stored_under_probe(
     study: Study, settings: Settings, store: SweepFile, notes: list[str]
 ) -> Run | None:
-    """A point from release 0.1.0, which knew an infinite graph by 1,000 vertices alone.
+    """A point stored by release 0.1.0, which identified an infinite graph by 1,000 vertices.
 
-    If its trials stayed among those vertices, they are trials on this graph, whichever graph
-    they ran on.
+    Another graph may share those vertices. The point is reused only if its trials cannot have
+    left them, since the rest of the graph then made no difference.
     """
     graph, n = study.job.graph, study.job.n
     if not isinstance(graph, Topology) or settings["topology"] == str(graph):
@@ -199,7 +266,7 @@ def _stored_under_probe(
     reach = math.inf
     if isinstance(study, SnapshotStudy):
         reach = n - 1
-    elif settings["estimator"] in ("bayes", "msprt"):  # The others' thresholds look farther out.
+    elif settings["estimator"] in ("bayes", "msprt"):  # Other rules' thresholds use wider balls.
         stops = [(key[1], count) for key, count in run.tally.items() if key[0] == "stopped"]
         if stops and sum(count for _, count in stops) == run.trials:
             radius, last = bisect_left(balls, n), max(max(stops)[0], settings["trace"])

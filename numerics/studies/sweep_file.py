@@ -1,4 +1,4 @@
-"""A sweep's file: runs under their settings. Several sweeps may share one."""
+"""The file in which a sweep stores each run under its settings. Several sweeps may share one."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from ...theory import InputError
 from ...theory.errors import quoted
@@ -26,7 +26,7 @@ Entry = dict[str, Any]
 
 
 class SweepFile:
-    """It only ever adds to the file, whose other runs and keys are kept as they are.
+    """Reads and saves runs. Any other runs and keys in the file are kept as they are.
 
     `force` starts afresh on a file that is not a sweep's.
     """
@@ -35,14 +35,15 @@ class SweepFile:
         self._path, self._force = Path(file), force
         self._entries = self._read()[1]
         self._output: Output | None = None
-        self._due, self._unsaved = 0.0, False
+        self._next_save = 0.0
+        self._unsaved = False
 
     def find(self, settings: Settings) -> Run | None:
         entry = self._entries.get(_canonical(settings))
         return None if entry is None else _run(entry)
 
     def prepare_to_write(self) -> None:
-        """Called before any trial. A file that has every point may be read-only."""
+        """Check that the file can be written. A file with every point is never checked."""
         if self._output is None:
             self._output = Output("sweep", self._path, force=self._force, marked=False)
             self._unsaved = True
@@ -60,7 +61,7 @@ class SweepFile:
             "releases": run.releases,
         }
         self._unsaved = True
-        if not run.partial or time.monotonic() > self._due:
+        if not run.partial or time.monotonic() > self._next_save:
             self.save()
 
     def save(self) -> None:
@@ -77,10 +78,10 @@ class SweepFile:
         except OSError as error:
             raise InputError(f"cannot lock {quoted(self._path)}: {error.strerror}") from None
         self._entries, self._unsaved = entries, False
-        self._due = time.monotonic() + _SAVE_SECONDS
+        self._next_save = time.monotonic() + _SAVE_SECONDS
 
-    def _lock(self) -> Any:
-        """Whoever may write the file may take its lock, under any symbolic link to it."""
+    def _lock(self) -> BaseFileLock:
+        """One lock for the file and all symbolic links to it, with the file's own permissions."""
         target = resolved(self._path)
         target.parent.mkdir(parents=True, exist_ok=True)
         lock_file = target.with_name(f".{target.name}.lock")
@@ -108,6 +109,7 @@ def _canonical(settings: Settings) -> str:
 
 
 def _progress(entry: Entry) -> tuple[bool, int]:
+    """Of two entries with the same settings, the one that is further on has the larger value."""
     return not entry["partial"], entry["trials"]
 
 
@@ -119,7 +121,7 @@ def _parse(content: bytes, path: Path) -> tuple[dict[str, Any], dict[str, Entry]
         if document["version"] in (1, VERSION):  # Version 2 only adds to what a run may hold.
             entries: dict[str, Entry] = {}
             for entry in document["runs"]:
-                _run(entry)  # It checks the numbers.
+                _run(entry)  # This raises an error if the numbers are impossible.
                 key = _canonical(entry["settings"])
                 entries[key] = max(entries.get(key, entry), entry, key=_progress)
             return document, entries
@@ -134,10 +136,8 @@ def _run(entry: Entry) -> Run:
     tally = Counter({tuple(row[:-1]): row[-1] for row in entry["tally"]})
     numbers = (entry["chunks"], entry["trials"], entry["seconds"])
     outcomes = sum(count for key, count in tally.items() if key[0] in _OUTCOMES)
-    if (
-        min(*numbers, *(x for row in entry["tally"] for x in row[1:])) < 0
-        or outcomes > entry["trials"]
-    ):
+    tallied = [x for row in entry["tally"] for x in row[1:]]
+    if min(*numbers, *tallied) < 0 or outcomes > entry["trials"]:
         raise ValueError
     releases = {
         str(name): str(text) for name, text in dict(entry.get("releases", UNRECORDED)).items()

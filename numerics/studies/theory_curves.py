@@ -11,7 +11,7 @@ from ..simulation.result import Simulation
 
 
 def signals_needed(channel: Channel, n: int) -> float:
-    """log n / KL(Q1||Q0): after this many signals, the source's expected log-likelihood is log n."""
+    """log n / KL(Q1||Q0). After this many signals, the source's mean log-likelihood is log n."""
     return math.log(n) / to_float(channel.kl_10)
 
 

@@ -60,7 +60,7 @@ TOPOLOGIES = {
     "'cycle:3 * path:2'": APERIODIC,
     "biregular:3,4": APERIODIC | UNEVEN,
     "group:heisenberg": APERIODIC | {"bounds": "proved growth"},
-    "er:300,4": FINITE | {"growth": "not one graph"},
+    "er:300,4": FINITE | {"growth": "is a random graph"},
     "path:1": dict.fromkeys(COMMANDS, "at least 2"),
 }
 CHANNELS = {
