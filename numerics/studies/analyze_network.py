@@ -86,9 +86,9 @@ class NetworkAnalysis(Result):
                 "mean F_v(log n)",
                 exact,
                 _decimal(sides.mean),
-                "conjectured order of the Bayes value",
+                "the Bayes value's order, if it holds",
             ),
-            ("largest F_v(log n)", exact, sides.largest, "conjectured order of the minimax value"),
+            ("largest F_v(log n)", exact, sides.largest, "the minimax value's order, likewise"),
             (
                 "mean F_v(log n / KL)",
                 Evidence.UNDECIDED,
