@@ -14,7 +14,7 @@ import traceback
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Option
@@ -52,6 +52,12 @@ from .options import (
 )
 from .own_objects import Command, loads_own_objects
 from .tables import reads_network
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..numerics.studies.analyze import Analysis
+    from ..numerics.studies.analyze_network import NetworkAnalysis
 
 
 class _Commands(TyperGroup):
@@ -141,11 +147,9 @@ def analyze(
     files = []
     if not as_json:  # The page comes first, in case the plot cannot be written.
         show(result)
-    finite = not isinstance(result.topology, theory.Topology)
-    if finite or result.bounds or result.sweep:
+    if (axes := _plot(result)) is not None:
         from ..figures.drawing.saving import write_images
 
-        axes = figures.plot_network(result)[0] if finite else figures.plot_cost(result)
         write_images(output, [axes])
         files.append(str(out / name))
         print(f"\nPlot written to {files[0]}", file=sys.stderr)
@@ -215,7 +219,7 @@ def prove(
     """Save the certificate that proves a periodic graph's growth."""
     show = printer(as_json, latex)
     graph = read_graph(topology, net, vertex, megabytes, seconds)
-    show(numerics.prove(graph, out, beside=beside, force=force))
+    show(numerics.prove(numerics.as_topology(graph), out, beside=beside, force=force))
 
 
 @command
@@ -286,7 +290,7 @@ def bounds(
     """Give certified lower and upper bounds on the optimal cost."""
     show = printer(as_json, latex)
     graph = read_graph(topology, net, vertex, megabytes, seconds)
-    show(numerics.bounds(graph, channel, n, log_n=log_n, alpha=alpha))
+    show(numerics.bounds(numerics.as_topology(graph), channel, n, log_n=log_n, alpha=alpha))
 
 
 @command
@@ -318,6 +322,15 @@ command(claims.verify, may_start_with_minus=True)
 command(claims.check)
 command(social.social)
 command(figure)
+
+
+def _plot(result: "Analysis | NetworkAnalysis") -> "Axes | None":
+    """The plot of `analyze`, or None if there are neither bounds nor simulations to draw."""
+    from ..numerics.studies.analyze import Analysis
+
+    if not isinstance(result, Analysis):
+        return figures.plot_network(result)[0]
+    return figures.plot_cost(result) if result.bounds or result.sweep else None
 
 
 def _file_name(graph: str, channel: str, n: str) -> str:

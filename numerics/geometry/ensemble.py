@@ -1,6 +1,7 @@
 """Simulating on a random graph, where the candidates are in each draw's largest component."""
 
-from typing import NoReturn
+from dataclasses import replace
+from typing import NoReturn, Self
 
 import numpy as np
 
@@ -45,8 +46,8 @@ class RandomKind(GraphKind[Ensemble]):
     def most_workers(self, n: int, demands: Demands) -> int:
         return workers_that_fit(self.graph.bytes_needed, self.graph.size, "a number of vertices")
 
-    def for_warming_up(self) -> "RandomKind":
-        return RandomKind(ErdosRenyi(3, 3))
+    def for_warming_up(self) -> Self:
+        return replace(self, graph=ErdosRenyi(3, 3))
 
     def fingerprint(self) -> str:
         return ensemble_fingerprint(self.graph)

@@ -7,7 +7,7 @@ kind, and never test the graph's class.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -21,11 +21,12 @@ from .base import BATCH_CELLS, Geometry
 
 # Work is counted in updates of one cell, each of which takes about a nanosecond.
 ROUND_WORK = 100
-"""The fixed cost of a round."""
+"""One trial's share of the fixed cost of a round."""
 BALL_WORK = 100
 """A guess at the size of a ball, on a graph that has no formulas."""
 MOST_WORK = 1e300
 """Estimates are cut off here, so that they stay floats."""
+SPARE_ROUNDS = 200
 _BYTES_A_CELL, _BYTES_A_VERTEX = 24, 100
 _MOST_CELLS_A_CANDIDATE = 10**4
 _MAX_CANDIDATES = 10**15
@@ -63,6 +64,8 @@ class GraphKind(ABC, Generic[_Graph_co]):
     graph: _Graph_co
     is_random: ClassVar[bool] = False
     """Whether each trial has a new graph."""
+    knows_telling_signals: ClassVar[bool] = False
+    """Whether `fewest_telling_signals` gives more than 0, and so can narrow the error bars."""
 
     # The candidates and their geometry
 
@@ -116,7 +119,11 @@ class GraphKind(ABC, Generic[_Graph_co]):
         """The default for `max_time`."""
         return 100_000
 
-    def for_warming_up(self) -> "GraphKind[object]":
+    def patient_time_limit(self, n: int, demands: Demands) -> float:
+        """A time well past what the evidence needs, for a rule that might never stop."""
+        return self.size + SPARE_ROUNDS  # By then every ball has long been the whole graph.
+
+    def for_warming_up(self) -> Self:
         """A kind that uses the same compiled code, and on which a tiny job is quick."""
         return self
 

@@ -18,10 +18,14 @@ from ...theory import Lattice
 from ..core.arrays import Floats, Integers, Scores, scratch
 from ..core.memory import afford
 from .base import NOWHERE, Cells, Geometry
-from .kind import MOST_WORK, ROUND_WORK, Demands, InfiniteKind, batch_bytes
+from .kind import MOST_WORK, ROUND_WORK, SPARE_ROUNDS, Demands, InfiniteKind, batch_bytes
+
+_SPARE_FACTOR = 20
 
 
 class LatticeKind(InfiniteKind[Lattice]):
+    knows_telling_signals = True
+
     def geometry(self, n: int) -> Geometry:
         return LatticeGeometry(self.graph.dimension, n)
 
@@ -32,6 +36,9 @@ class LatticeKind(InfiniteKind[Lattice]):
         t = demands.rounds(n)
         ball_sums = n * self.graph.f1.integer_at(t) // 5
         return min((2 * n + ROUND_WORK + 3 * self._cells(n, t)) * t + ball_sums, MOST_WORK)
+
+    def patient_time_limit(self, n: int, demands: Demands) -> float:
+        return SPARE_ROUNDS + _SPARE_FACTOR * demands.rounds(n)
 
     def bytes_needed(self, n: int, demands: Demands) -> float:
         l, t = self.graph.dimension, demands.rounds(n) - 2

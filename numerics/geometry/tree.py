@@ -9,6 +9,7 @@ shallowest sums are cells, and the rest come from its children. So a round has a
 costs O(n), whatever t is.
 """
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
@@ -25,6 +26,8 @@ _BYTES_A_CANDIDATE = 48
 
 
 class TreeKind(InfiniteKind[RegularTree]):
+    knows_telling_signals = True
+
     def geometry(self, n: int) -> Geometry:
         return TreeGeometry(self.graph.degree, n)
 
@@ -35,6 +38,11 @@ class TreeKind(InfiniteKind[RegularTree]):
         t = demands.rounds(n)
         draws = 3 * n * t if demands.sums_at_once else 20 * n * self.graph.f1.integer_at(t - 1)
         return min(2 * draws + ROUND_WORK * t, MOST_WORK)
+
+    def patient_time_limit(self, n: int, demands: Demands) -> float:
+        return int(
+            math.log(MAX_COUNT, self.graph.degree - 1)
+        )  # Later balls are too large to count.
 
     def bytes_needed(self, n: int, demands: Demands) -> float:
         return max(batch_bytes(n), _BYTES_A_CANDIDATE * n)

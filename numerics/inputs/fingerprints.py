@@ -95,8 +95,15 @@ def ensemble_fingerprint(graph: Ensemble) -> str:
 
 
 def channel_fingerprint(channel: Channel) -> str:
-    """A built-in channel prints its exact parameters. A subclass may print anything."""
-    return str(channel) if _is_built_in(channel) else definition_fingerprint(channel)
+    """The channel's spelling where that fixes it, and otherwise a checksum of its definition."""
+    if _is_built_in(channel) and not _scipy_laws(channel):
+        return str(channel)
+    return definition_fingerprint(channel)
+
+
+def _scipy_laws(channel: Channel) -> tuple[object, ...]:
+    """The two distributions of a pair. Its text may not fix them, as with two histograms."""
+    return getattr(channel, "laws", ())
 
 
 def probe(graph: Topology) -> tuple[str, list[int]]:
@@ -166,7 +173,13 @@ def _lasting_state(value: object, state: dict[str, object]) -> dict[str, object]
         for name, attribute in state.items()
         if not isinstance(getattr(type(value), name, None), cached_property)
         and not (isinstance(value, Topology) and name in _SEARCH_STATE)
+        and not (_is_distribution(value) and name == "_random_state")
     }
+
+
+def _is_distribution(value: object) -> bool:
+    """Whether it is from scipy.stats. Its default generator is no part of its law."""
+    return any(base.__module__.startswith("scipy.stats") for base in type(value).__mro__)
 
 
 class _Unreadable(Exception):
@@ -206,7 +219,7 @@ class _Reader:
             case Topology() if _is_built_in(value):
                 return [kind.__name__, value.center, _definition(value)]
             case Channel() if _is_built_in(value):
-                return [kind.__name__, str(value)]
+                return [kind.__name__, str(value), *_scipy_laws(value)]
             case sp.Basic():
                 return ["formula", sp.srepr(value)]
             case FunctionType():

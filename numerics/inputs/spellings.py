@@ -11,7 +11,7 @@ import re
 from collections.abc import Hashable, Iterable
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 from ... import theory
 from ...theory.errors import InputError, quoted
@@ -23,10 +23,12 @@ if TYPE_CHECKING:  # They import NumPy, which the formulas for a topology do not
     from ..networks.finite import FiniteGraph
     from ..networks.random_graphs import Ensemble
 
-Graph: TypeAlias = "theory.Topology | FiniteGraph | Ensemble"
+Graph: TypeAlias = Union["theory.Topology", "FiniteGraph", "Ensemble"]
 """Anything that can be simulated: an infinite topology, a finite network or a random graph."""
-GraphLike: TypeAlias = "Graph | str | Path | Iterable[Any]"
+GraphLike: TypeAlias = Graph | str | Path | Iterable[Any]
 """The same, or a spelling, a file, a networkx graph, a sparse matrix or a list of edges."""
+ChannelLike: TypeAlias = Union["theory.Channel", str, tuple[object, object]]
+"""A channel, a spelling, or a pair of frozen scipy.stats distributions."""
 
 MAX_LENGTH, MAX_NESTING = 1000, 10
 NET_FILES = (".arc", ".cgd", ".pgr", ".cif")  # The net reader explains why it refuses CIF.
@@ -41,7 +43,7 @@ _PRODUCTS = {
 
 
 def as_topology(
-    spelling: theory.Topology | str | Path,
+    spelling: GraphLike,
     *,
     net: str | None = None,
     vertex: Hashable | None = None,
@@ -110,13 +112,14 @@ def as_vertex(graph: theory.Topology, value: object) -> Hashable:
     return graph.vertex(value)
 
 
-def as_channel(spelling: theory.Channel | str) -> theory.Channel:
+def as_channel(spelling: ChannelLike) -> theory.Channel:
     """Build the channel that a spelling describes.
 
     Parameters
     ----------
     spelling
-        Text such as "testing:0.5,0.1" or "gaussian:0,mu", or a channel itself.
+        Text such as "testing:0.5,0.1" or "gaussian:0,mu", a channel itself, or a pair (Q0, Q1) of
+        frozen scipy.stats distributions.
 
     Returns
     -------
@@ -129,8 +132,17 @@ def as_channel(spelling: theory.Channel | str) -> theory.Channel:
     """
     if isinstance(spelling, theory.Channel):
         return spelling
-    _refuse_code(str(spelling))
-    return cast("theory.Channel", CHANNELS.build(str(spelling)))
+    if isinstance(spelling, str):
+        _refuse_code(spelling)
+        return cast("theory.Channel", CHANNELS.build(spelling))
+    if isinstance(spelling, tuple | list) and len(spelling) == 2:
+        from ...theory.channels.pairs import channel_of_pair
+
+        return channel_of_pair(*spelling)
+    raise InputError(
+        f"{quoted(spelling)} is not a channel; use a spelling such as gaussian:0,1, a Channel, "
+        "or a pair (Q0, Q1) of frozen scipy.stats distributions"
+    )
 
 
 def is_built_in_name(text: object) -> bool:

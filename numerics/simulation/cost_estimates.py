@@ -5,27 +5,26 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
-from ...theory import Channel, Lattice, RegularTree, Undecided
+from ...theory import Channel, Undecided
 from ...theory.exact.balls import to_float
 from ..channels.samplers import Sampler
 from ..estimators.base import Estimator
-from ..geometry.lattice import lattice_ball, lattice_radius, patch_bytes
-from ..inputs.graphs import ErdosRenyi
-from ..networks.finite import FiniteGraph
-from .trials import BATCH_CELLS
+from ..geometry.kind import MOST_WORK
+from ..geometry.kinds import kind_of
 
-_ROUND_WORK = 100  # one trial's share of the fixed cost of a round
-_SHORT_RUN_ROUND_WORK = 3000  # the same, where few trials share it
+_SHORT_RUN_ROUND_WORK = 3000  # one trial's share of the fixed cost of a round, among few trials
 _ASKING_WORK = 1000  # for each candidate, where Python finds the distances
 _LISTING_WORK = 20  # to list a vertex in Python, shared among a few hundred trials
-_BALL_WORK = 100  # a guess at a ball's size on a graph with no formulas
 _WEAK = 1e-3  # Below this Bhattacharyya distance, a channel may need very many rounds.
 _LONG_TRACE = 8
 
 
 @dataclass(frozen=True)
 class Effort:
-    """The cost of one trial as a function of n. A unit of work is about a nanosecond."""
+    """What a trial will ask of the graph, from which the graph's kind works out the cost.
+
+    A unit of work is about a nanosecond.
+    """
 
     graph: Any
     channel: Channel
@@ -49,23 +48,13 @@ class Effort:
         high = next(t for t in (2**i for i in range(64)) if t >= last or enough(t))
         return max(bisect_left(range(min(high, last)), True, key=enough), self.trace) + 2
 
-    def work(self, n: int) -> float:
-        """A rough count of cell updates, each about a nanosecond."""
-        graph = self.graph
-        if isinstance(graph, ErdosRenyi):
-            return graph.bytes_needed(graph.size) + 10 * _BALL_WORK * n + 10**6
-        if not isinstance(graph, RegularTree | Lattice):
-            return _BALL_WORK * n + _ROUND_WORK + max(self.trace + 1, 0) * n * n
-        t = self.rounds(n)
-        if isinstance(graph, RegularTree):
-            draws = 3 * n * t if self.sampler.sums_at_once else 20 * n * graph.f1.integer_at(t - 1)
-            return min(2 * draws + _ROUND_WORK * t, 1e300)
-        lines = n * graph.f1.integer_at(t) // 5
-        return min((2 * n + _ROUND_WORK + 3 * self._cells(n, t)) * t + lines, 1e300)
+    @property
+    def sums_at_once(self) -> bool:
+        return self.sampler.sums_at_once
 
     def work_in_short_run(self, n: int) -> float:
         """With few trials, the fixed cost of each round may be the larger part."""
-        return max(self.work(n), _SHORT_RUN_ROUND_WORK * self.rounds(n))
+        return max(kind_of(self.graph).work(n, self), _SHORT_RUN_ROUND_WORK * self.rounds(n))
 
     def work_by_growth(self, n: int) -> float:
         """The work on any topology whose growth is known, including that of listing vertices."""
@@ -76,7 +65,8 @@ class Effort:
             exponential = self.graph.f.known is None and self.graph.f.lead.rate != 1
             asked = _ASKING_WORK if exponential and self.graph.detour == math.inf else 0
             return min(
-                n * (self.graph.f.integer_at(t) + asked) + (4 * t + _LISTING_WORK) * cells, 1e300
+                n * (self.graph.f.integer_at(t) + asked) + (4 * t + _LISTING_WORK) * cells,
+                MOST_WORK,
             )
         except Undecided:
             return math.inf
@@ -93,21 +83,3 @@ class Effort:
             return graph.ball.integer_at(radius + last)
         except Undecided:
             return n
-
-    def bytes_needed(self, n: int) -> float:
-        """For one worker: a batch of modest size, or a single trial if that is larger."""
-        graph, batch = self.graph, 24 * min(BATCH_CELLS, 10**4 * n)
-        if isinstance(graph, RegularTree):
-            return max(batch, 48 * n)
-        if isinstance(graph, Lattice):
-            l, t = graph.dimension, self.rounds(n) - 2
-            lines = lattice_ball(l - 1, lattice_radius(l, n))
-            single = (40 if l == 1 else 24) * n + 8 * self._cells(n, t)
-            return max(batch, single) + 64 * l * lines + patch_bytes(l, min(lines, n), t)
-        if isinstance(graph, ErdosRenyi):
-            return graph.bytes_needed(graph.size)
-        return batch + 100 * (len(graph.vertices) if isinstance(graph, FiniteGraph) else n)
-
-    def _cells(self, n: int, t: int) -> int:
-        l, r = self.graph.dimension, lattice_radius(self.graph.dimension, n)
-        return min(lattice_ball(l, r + t) - lattice_ball(l, t - r), n * lattice_ball(l, t))

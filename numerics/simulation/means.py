@@ -14,7 +14,6 @@ import numpy as np
 
 from ...theory import Channel
 from ...theory.exact.balls import to_float
-from ...theory.topologies.parametric import Parametric
 from ..core.estimates import (
     UNSEEN_TRIALS,
     Estimate,
@@ -25,8 +24,6 @@ from ..core.estimates import (
     unseen_counts,
 )
 from ..core.runner import Run
-from ..inputs.graphs import ErdosRenyi
-from ..networks.finite import FiniteGraph
 from .trials import Cascades
 
 LARGEST_COST = 1e150  # so that its square is a double
@@ -197,7 +194,7 @@ class CascadeMeans:
     @cached_property
     def _radius(self) -> int:
         """No candidate is farther than this from the centre."""
-        if not isinstance(self.job.graph, ErdosRenyi):
+        if not self.job.kind.is_random:
             return self.job.setting[0].radius
         radius = self.largest_mark("radius")
         return self.job.n - 1 if radius is None else int(radius)
@@ -208,19 +205,12 @@ class CascadeMeans:
 
     @property
     def _graph_size(self) -> float:
-        graph = self.job.graph
-        if isinstance(graph, FiniteGraph):
-            return len(graph.component)
-        return graph.size if isinstance(graph, ErdosRenyi) else math.inf
+        return max(self.job.kind.size, self.largest_mark("vertices") or 0)
 
     def _largest_ball(self, t: int) -> float:
         """The most that any source affects by time t. On a random graph, what a usual one does."""
-        graph = self.job.graph
-        if isinstance(graph, ErdosRenyi):
-            ball = 1.0
-            for _ in range(t):
-                ball = min(1 + ball * graph.mean_degree, graph.size)
-            return ball
+        if self.job.kind.is_random:
+            return self.job.kind.large_ball(t)
         geometry = self.job.setting[0]
         if self.job.uniform:
             return geometry.largest_ball(t)
@@ -231,15 +221,16 @@ class CascadeMeans:
 
         A rival u has a mean posterior weight of at most exp(-2 B f_vu(t)), by Chernoff's bound.
         """
-        graph, bounds = self.job.graph, {self._radius: 0.0}
-        if not isinstance(graph, Parametric):
+        kind, bounds = self.job.kind, {self._radius: 0.0}
+        if not kind.knows_telling_signals:
             return bounds
         geometry, total = self.job.setting[0], 0.0
         outer = geometry.diameter
         while outer:
             inner = outer // 2
             rivals = min(geometry.ball_bound(outer), geometry.n) - 1
-            exponent = 2 * self._bhattacharyya * min(graph.least_f_vu(inner + 1, t), 1e200)
+            signals = kind.fewest_telling_signals(inner + 1, t)
+            exponent = 2 * self._bhattacharyya * min(signals, 1e200)
             total += rivals * outer * math.exp(-min(exponent, _LARGEST_EXPONENT))
             bounds.setdefault(inner, total)
             outer = inner

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
@@ -12,8 +12,6 @@ from ..core.releases import UNRECORDED, Releases
 from ..core.results import Table, TabularResult, plus_minus, proportion
 from ..core.runner import Plan, Run, run_notes
 from ..estimators.registry import ESTIMATORS
-from ..inputs.graphs import ErdosRenyi
-from ..networks.finite import FiniteGraph
 from .means import LARGEST_COST, CascadeMeans, SmallMean
 from .trials import Cascades
 
@@ -146,6 +144,9 @@ def rising_sizes(largest: int, count: int) -> list[int]:
 def summarise(
     job: Cascades, channel: Channel, time_cost: str, h: Callable[[int], float], plan: Plan, run: Run
 ) -> Simulation:
+    if job.kind.is_random and not job.n_is_given:  # The draws may differ in size.
+        sizes = [key[1] for key in run.tally if key[0] == "vertices"]
+        job = replace(job, n=max(sizes, default=job.n))
     means, estimator = CascadeMeans(job, channel, run), job.estimator
     costs = {t: float(h(t)) for t in means.times}
     undefined = [t for t, cost in costs.items() if not abs(cost) < LARGEST_COST]
@@ -157,7 +158,8 @@ def summarise(
 
     where = "uniform on V_n" if job.uniform else "the centre"
     notes = [f"{run.trials:,} trials, seed {plan.seed}, source {where}. T counts from 0."]
-    notes += run_notes(plan, run, time.error) + _graph_notes(job)
+    notes += run_notes(plan, run, time.error)
+    notes += job.kind.notes(job.n if job.n_is_given else None)
     notes += estimator.notes(thresholds, bound, job.uniform)
     if never:
         notes.append(f"{never:,} trials never stop: every candidate's ball became the whole graph.")
@@ -232,21 +234,7 @@ def _upper_limit(small: SmallMean) -> float | None:
 
 def _thresholds(job: Cascades) -> dict[str, float]:
     """The rule's thresholds. On a random graph they vary from trial to trial, so none is given."""
-    return {} if isinstance(job.graph, ErdosRenyi) else job.setting[1].thresholds()
-
-
-def _graph_notes(job: Cascades) -> list[str]:
-    graph = job.graph
-    if isinstance(graph, ErdosRenyi):
-        which = (
-            "its" if job.n == graph.size else f"the {job.n:,} vertices nearest the centre of its"
-        )
-        return [f"Each trial draws a new graph, and V_n is {which} largest component."]
-    if isinstance(graph, FiniteGraph):
-        size = len(graph.component)
-        center = f"The centre is {graph.center!r}, and its component has {size:,} vertices."
-        return [center, *graph.notes]
-    return []
+    return {} if job.kind.is_random else job.setting[1].thresholds()
 
 
 def _rounded_up(bound: float) -> float:

@@ -10,26 +10,20 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from ...theory import Channel, InputError, RegularTree, Undecided
+from ...theory import Channel, InputError
 from ...theory.errors import quoted
 from ...theory.exact.balls import enclose
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.formula import exact
 from ...theory.exact.inputs import choice, whole_number
 from ...theory.exact.precision import working_precision
-from ...theory.topologies.base import MAX_LISTED_VERTICES
-from ...theory.topologies.hypotheses import center_has_twin
-from ...theory.topologies.parametric import Parametric
 from ..channels.samplers import sampler
-from ..core.arrays import MAX_COUNT
-from ..core.memory import workers_that_fit
 from ..core.runner import Plan, Run, run_trials
 from ..estimators.registry import read_estimator
 from ..estimators.user_rule import RuleFunction
-from ..inputs.graphs import ErdosRenyi, as_graph, candidate_count, fingerprint
-from ..inputs.spellings import as_channel
-from ..networks.explored_graph import too_many_to_list
-from ..networks.finite import FiniteGraph
+from ..geometry.kinds import kind_of
+from ..inputs.graphs import as_graph
+from ..inputs.spellings import ChannelLike, GraphLike, as_channel
 from .cost_estimates import Effort
 from .result import Simulation, summarise
 from .trials import Cascades
@@ -37,17 +31,11 @@ from .trials import Cascades
 MAX_TRIAL_WORK = 2 * 10**11
 MAX_TIME = 10**7
 MAX_TRACE = 10**4
-_QUICKLY_LISTED = 200_000  # vertices
-_USUAL_TIME_LIMIT = 100_000
-_SEARCHED_TIME_LIMIT = 300
-_LEAST_TWIN_TIME_LIMIT, _MOST_TWIN_TIME_LIMIT = 5, 30
-_SPARE_ROUNDS = 200
-_SPARE_FACTOR = 20
 
 
 def simulate(
-    topology: Any,
-    channel: Channel | str,
+    topology: GraphLike,
+    channel: ChannelLike,
     n: Scalar | None = None,
     *,
     estimator: str | RuleFunction = "bayes",
@@ -77,7 +65,8 @@ def simulate(
     topology
         The graph: a spelling such as "tree:3", a topology, a network or a random graph.
     channel
-        The laws of the signals before and after the cascade arrives.
+        The laws of the signals before and after the cascade arrives: a spelling such as
+        "gaussian:0,1", a channel, or a pair (Q0, Q1) of frozen scipy.stats distributions.
     n
         The number of candidates, V_n. On a finite graph it defaults to the centre's component.
     estimator
@@ -161,8 +150,8 @@ class CascadeStudy:
     @classmethod
     def read(
         cls,
-        topology: Any,
-        channel: Channel | str,
+        topology: GraphLike,
+        channel: ChannelLike,
         n: Scalar | None = None,
         *,
         estimator: str | RuleFunction = "bayes",
@@ -178,32 +167,28 @@ class CascadeStudy:
         horizon: Scalar | None = None,
     ) -> "CascadeStudy":
         graph, law = as_graph(topology, vertex), as_channel(channel)
-        size, draws = _candidates(graph, n), sampler(law)
+        kind = kind_of(graph)
+        size, draws = kind.candidates(n), sampler(law)
         chosen = read_estimator(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)
         uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
-        limit = _usual_time_limit(graph, size) if max_time is None else max_time
+        limit = kind.usual_time_limit(size) if max_time is None else max_time
         last = whole_number(limit, "the time limit", most=MAX_TIME)
         steps = -1 if trace is None else whole_number(trace, "the trace's last time", 0, MAX_TRACE)
 
         effort = Effort(graph, law, draws, chosen, last, steps)
         if max_time is None and not chosen.is_predictable:
-            last = min(last, _time_limit_for_any_rule(effort, size))
+            last = int(min(last, kind.patient_time_limit(size, effort)))
             effort = replace(effort, max_time=last)
-        explored = not isinstance(graph, FiniteGraph | ErdosRenyi | Parametric)
-        if explored and effort.fewest_listed(size) > MAX_LISTED_VERTICES:
-            raise too_many_to_list(graph)
-        if isinstance(graph, ErdosRenyi):
-            fit = workers_that_fit(graph.bytes_needed, graph.size, "a number of vertices")
-        else:
-            fit = workers_that_fit(effort.bytes_needed, size)
-        if (work := effort.work(size)) > MAX_TRIAL_WORK:
+        fit = kind.most_workers(size, effort)
+        if (work := kind.work(size, effort)) > MAX_TRIAL_WORK:
             raise InputError(
                 "one trial would take many minutes; "
                 "use a stronger channel, a smaller n or a time limit"
             )
         job = Cascades(
-            graph=graph,
+            kind=kind,
             n=size,
+            n_is_given=n is not None,
             sampler=draws,
             estimator=chosen,
             uniform=uniform,
@@ -219,7 +204,7 @@ class CascadeStudy:
         job = self.job
         return {
             "model": "simulate",
-            "topology": fingerprint(job.graph),
+            "topology": job.kind.fingerprint(),
             "n": job.n,
             "channel": str(self.channel),
             "uniform": job.uniform,
@@ -230,45 +215,6 @@ class CascadeStudy:
 
     def result(self, plan: Plan, run: Run) -> Simulation:
         return summarise(self.job, self.channel, self.time_cost, self.h, plan, run)
-
-
-def _usual_time_limit(graph: Any, n: int) -> int:
-    """The default time limit.
-
-    It is lower on graphs explored by search, where rounds are slow. It is lower still if the centre
-    has a twin, a vertex with the same neighbours, since some trials then never stop.
-    """
-    if isinstance(graph, FiniteGraph | ErdosRenyi | Parametric):
-        return _USUAL_TIME_LIMIT
-    if not center_has_twin(graph):
-        return _SEARCHED_TIME_LIMIT
-    try:  # Some trials will run to the limit, so their balls must be quick to list.
-        quick_rounds = graph.r(_QUICKLY_LISTED) - graph.r(n)
-    except Undecided:
-        return _MOST_TWIN_TIME_LIMIT
-    return min(max(quick_rounds, _LEAST_TWIN_TIME_LIMIT), _MOST_TWIN_TIME_LIMIT)
-
-
-def _time_limit_for_any_rule(effort: Effort, n: int) -> int:
-    """A default for a rule that may never stop, well past the time that the evidence needs."""
-    graph = effort.graph
-    if isinstance(graph, FiniteGraph | ErdosRenyi):  # After this the posterior has long been fixed.
-        return _candidates(graph, None) + _SPARE_ROUNDS
-    if isinstance(graph, RegularTree):  # Later, the cascade is too large to count.
-        return int(math.log(MAX_COUNT, graph.degree - 1))
-    if isinstance(graph, Parametric):
-        return _SPARE_ROUNDS + _SPARE_FACTOR * effort.rounds(n)
-    return effort.max_time
-
-
-def _candidates(graph: Any, n: Scalar | None) -> int:
-    if isinstance(graph, ErdosRenyi):
-        return graph.size if n is None else whole_number(n, f"n on {graph}", 1, graph.size)
-    if isinstance(graph, FiniteGraph):
-        return candidate_count(graph, n)
-    if n is None:
-        raise InputError(f"{graph} is infinite, so give the number of candidates with --n")
-    return whole_number(n, "a simulation's n", 1, 10**15)
 
 
 def _time_cost(h: Any) -> tuple[str, Callable[[int], Any]]:

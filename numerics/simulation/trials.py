@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...theory import Lattice, RegularTree
 from ..channels.samplers import Sampler
 from ..core.arrays import Floats, Integers, Scores, scratch
 from ..core.estimates import Estimate, count_mean
@@ -20,17 +19,11 @@ from ..core.runner import Tally
 from ..estimators import batch_kernels as lanes
 from ..estimators.base import Estimator
 from ..estimators.rules import Round, Rule, posterior_errors
-from ..geometry.base import Geometry
-from ..geometry.explored import ExploredGeometry
-from ..geometry.general import GraphGeometry
-from ..geometry.lattice import LatticeGeometry
-from ..geometry.tree import TreeGeometry
-from ..inputs.graphs import ErdosRenyi
-from ..networks.finite import FiniteGraph
-from ..networks.remoteness import remoteness
+from ..geometry.base import BATCH_CELLS, Geometry
+from ..geometry.kind import GraphKind
+from ..inputs.spellings import Graph
 
 VECTOR = 16  # 16-bit lanes in one instruction
-BATCH_CELLS = 1 << 24
 _CACHED_CELLS = 1 << 21
 _CHUNK_WORK = 3 * 10**7
 _LARGEST_SHORT = np.iinfo(np.int16).max
@@ -48,12 +41,16 @@ class Cascades:
     - ("never",) counts the trials that can never stop.
     - ("posterior", t, power) sums that power of the posterior error at time t.
     - ("risk", T, power) sums that power of the risk, over the weighed trials that stopped at T.
-    - ("bound", b), ("rare risk", x) and ("radius", r) record the rule's error bound, the risk to
-      allow for, and a random graph's radius. Of each kind, only the largest value is used.
+    - ("bound", b) and ("rare risk", x) record the rule's error bound and the risk to allow for.
+    - ("radius", r) and ("vertices", m) record a random graph's radius and size.
+
+    Of each of the last four, only the largest value is used.
     """
 
-    graph: Any
+    kind: GraphKind[Graph]
     n: int
+    n_is_given: bool
+    """If it is not, a random graph's candidates are its whole component, however large."""
     sampler: Sampler
     estimator: Estimator
     uniform: bool
@@ -63,6 +60,10 @@ class Cascades:
     work: float
     most_workers: int
 
+    @property
+    def graph(self) -> Graph:
+        return self.kind.graph
+
     def __getstate__(self) -> dict[str, Any]:
         """Another machine builds its own geometry, which is quicker than sending it."""
         return {key: value for key, value in vars(self).items() if key != "setting"}
@@ -70,16 +71,8 @@ class Cascades:
     @cached_property
     def setting(self) -> tuple[Geometry, Rule]:
         """The geometry and the rule, on a fixed graph. A random graph has new ones each trial."""
-        graph, n = self.graph, self.n
-        if isinstance(graph, RegularTree):
-            geometry = TreeGeometry(graph.degree, n)
-        elif isinstance(graph, Lattice):
-            geometry = LatticeGeometry(graph.dimension, n)
-        elif isinstance(graph, FiniteGraph):
-            geometry = GraphGeometry.of_component(graph.adjacency, graph.component, n)
-        else:
-            geometry = ExploredGeometry(graph, n)
-        return geometry, self.estimator.rule(graph, geometry)
+        geometry = self.kind.geometry(self.n)
+        return geometry, self.estimator.rule(self.graph, geometry)
 
     @property
     def design(self) -> Estimator:
@@ -89,7 +82,7 @@ class Cascades:
     @property
     def lanes(self) -> int:
         """Trials in a batch: enough to fill the vectors, and then as many as suit the cache."""
-        if isinstance(self.graph, ErdosRenyi):
+        if self.kind.is_random:
             return 1
         most = max(_CACHED_CELLS // self.n, min(4 * VECTOR, BATCH_CELLS // (2 * self.n)))
         return _whole_vectors(int(min(most, 30 * _CHUNK_WORK / self.work, 1 << 13)))
@@ -100,12 +93,11 @@ class Cascades:
         return min(max(batches, 1) * self.lanes, share)
 
     def warm_up(self) -> None:
-        if not isinstance(self.graph, ErdosRenyi):
+        if not self.kind.is_random:
             _ = self.setting
-        tiny = ErdosRenyi(3, 3) if isinstance(self.graph, ErdosRenyi) else self.graph
         job = replace(
             self,
-            graph=tiny,
+            kind=self.kind.for_warming_up(),
             n=min(self.n, 3),
             estimator=self.estimator.for_warm_up(),
             max_time=min(self.max_time, 1),
@@ -116,11 +108,12 @@ class Cascades:
     def run(self, trials: int, rng: np.random.Generator, cancelled: Event) -> Tally:
         tally: Tally = Counter()
         for done in range(0, trials, self.lanes):
-            if isinstance(self.graph, ErdosRenyi):
-                graph, giant = self.graph.draw(rng)
-                geometry = GraphGeometry.of_component(graph, giant, min(self.n, len(giant)))
+            if self.kind.is_random:
+                most = self.n if self.n_is_given else None
+                geometry, vertices = self.kind.draw_geometry(most, rng)
                 rule = self.estimator.rule(self.graph, geometry)
                 tally["radius", geometry.radius] = 1
+                tally["vertices", vertices] = 1
             else:
                 geometry, rule = self.setting
             size = min(self.lanes, trials - done)
@@ -149,7 +142,7 @@ class Cascades:
 
     @cached_property
     def remoteness(self) -> int:
-        return remoteness(self.graph, self.n) if self.uniform else 0
+        return self.kind.remoteness(self.n) if self.uniform else 0
 
 
 @dataclass

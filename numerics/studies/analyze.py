@@ -13,8 +13,8 @@ from ..channels.constants import Constants, constants
 from ..channels.samplers import sampler
 from ..core.results import Result, Table, short
 from ..core.runner import Plan
-from ..estimators.thresholds import Design
-from ..inputs.spellings import GraphLike, as_channel, as_subject
+from ..estimators.registry import read_estimator
+from ..inputs.spellings import ChannelLike, GraphLike, as_channel, as_subject
 from ..networks.random_graphs import Ensemble
 from ..rumor import distance_law as rumor_report
 from ..rumor.distance_law import DistanceLaw, distance_law
@@ -114,7 +114,7 @@ _LEGEND = (
 
 def analyze(
     topology: GraphLike,
-    channel: Channel | str,
+    channel: ChannelLike,
     n: Scalar | None = None,
     *,
     trials: Scalar | None = None,
@@ -205,7 +205,7 @@ def _simulations(
     plan: Plan,
 ) -> tuple[list[Simulation], list[str]]:
     try:
-        bayes = Design.read("bayes", channel, 1)
+        bayes = read_estimator("bayes", channel, 1)
         effort = Effort(topology, channel, sampler(channel), bayes, MAX_TIME)
         has_formulas = isinstance(topology, Parametric)
         work = effort.work_in_short_run if has_formulas else effort.work_by_growth

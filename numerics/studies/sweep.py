@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, overload
 
-from ...theory import Channel, InputError, Topology
+from ...theory import InputError, Topology
 from ...theory.errors import quoted
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
@@ -22,9 +22,9 @@ from ..core.results import Table, TabularResult, plus_minus, short
 from ..core.runner import Plan, Run, run_trials
 from ..inputs.fingerprints import UNIDENTIFIED, channel_fingerprint, probe
 from ..inputs.graphs import as_graph
-from ..inputs.spellings import Graph, GraphLike, as_channel
+from ..inputs.spellings import ChannelLike, Graph, GraphLike, as_channel
 from ..rumor.snapshot import Snapshot, SnapshotStudy
-from ..simulation.result import RULES, UNRESOLVED, Simulation
+from ..simulation.result import UNRESOLVED, Simulation
 from ..simulation.simulate import CascadeStudy
 from .sweep_file import Settings, SweepFile
 
@@ -34,7 +34,7 @@ _GROWING_GRAPH = re.compile(r"\s*er:\s*n\s*,(?P<degree>.*)", re.IGNORECASE)
 
 Study = CascadeStudy | SnapshotStudy
 Point = Simulation | Snapshot
-Channels = Iterable[Channel | str] | Channel | str | None
+Channels = Iterable[ChannelLike] | ChannelLike | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +63,7 @@ class Sweep(TabularResult):
     def tables(self) -> list[Table]:
         first, notes = self.results[0], ["Each value is a mean +- its standard error."]
         if isinstance(first, Simulation):
-            title, keys = RULES[first.estimator], ("time", "error", "cost", "affected")
+            title, keys = first.rule_title, ("time", "error", "cost", "affected")
             header = ("channel", "T", "error", "cost", "affected")
             cells = [(r.channel, *map(r.estimate, keys)) for r in self.results]
         else:

@@ -12,10 +12,16 @@ from concurrent.futures import ThreadPoolExecutor
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
 from cascadelab import theory
-from cascadelab.numerics import as_topology, simulate, sweep
-from cascadelab.numerics.inputs.fingerprints import UNIDENTIFIED, fingerprint, probe
+from cascadelab.numerics import as_channel, as_topology, simulate, sweep
+from cascadelab.numerics.inputs.fingerprints import (
+    UNIDENTIFIED,
+    channel_fingerprint,
+    fingerprint,
+    probe,
+)
 from cascadelab.numerics.studies import sweep as sweeping
 from cascadelab.theory import CayleyGraph, ImplicitGraph
 from paths import DATA
@@ -224,3 +230,26 @@ def test_points_of_release_0_1_0_are_kept_and_reused_where_they_must_be_right(fi
     result = sweep("lattice:1 x cycle:200", [3000], "gaussian:0,2", **options)
     assert "may be of another graph" in str(result)
     assert (runs(file)[:4], len(runs(file))) == (old, 5)
+
+
+def histogram(*counts):
+    return stats.rv_histogram((counts, np.arange(9)), density=False)()
+
+
+def test_pairs_of_laws_are_told_apart_by_more_than_their_text():
+    flat = histogram(2, 2, 2, 2, 2, 2, 2, 2)
+    # These two have the same quartiles.
+    one, other = histogram(1, 3, 2, 2, 2, 2, 2, 2), histogram(3, 1, 2, 2, 2, 2, 2, 2)
+    first = channel_fingerprint(as_channel((flat, one)))
+    flat.rvs()  # This moves the default generator on.
+    assert first == channel_fingerprint(as_channel((flat, one)))
+    assert first != channel_fingerprint(as_channel((flat, other)))
+
+
+def test_a_pair_is_one_channel_and_a_sweep_is_a_sequence(file):
+    pair = (stats.binom(4, 0.1), stats.binom(4, 0.6))
+    result = sweep("tree:3", [5, 9], pair, trials=20, file=file)
+    assert (len(result), result[-1].n, result[:1]) == (2, 9, (result.results[0],))
+    assert result.to_frame()["mean_time"].tolist() == [point.mean_time for point in result]
+    again = sweep("tree:3", [5, 9], [(stats.binom(4, 0.1), pair[1])], trials=20, file=file)
+    assert again.to_json() == result.to_json()
