@@ -10,7 +10,7 @@ MINE = """
 from __future__ import annotations
 from dataclasses import dataclass
 import networkx as nx
-from cascadelab.numerics import RandomGraph
+from cascadelab.numerics.networks.random_graphs import RandomGraph
 from cascadelab.theory import Gaussian, RegularTree
 
 print("loading")
@@ -23,7 +23,8 @@ class AtTime:
     def __call__(self, now):
         return now.posterior.argmax(1) if now.t >= self.t else [-1] * len(now.posterior)
 
-tree, noise, path, at_two, nothing = RegularTree(3), Gaussian(0, 2), nx.path_graph(9), AtTime(2), None
+tree, noise, path = RegularTree(3), Gaussian(0, 2), nx.path_graph(9)
+at_two, nothing = AtTime(2), None
 broken = RandomGraph(lambda rng: 1 / 0)
 
 def least(infected):
