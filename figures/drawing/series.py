@@ -1,4 +1,4 @@
-"""Drawing a series and noting it down are one act, so a figure's CSV holds just what it shows."""
+"""Functions that draw a series and also record it, so a figure's CSV holds just what it shows."""
 
 import csv
 import io
@@ -24,7 +24,10 @@ Column = Sequence[Any] | np.ndarray | None
 
 @dataclass(frozen=True)
 class Series:
-    """`lower` and `upper` are a 95% interval where there is an `se`, and otherwise a bracket."""
+    """The numbers behind one curve or set of points.
+
+    `lower` and `upper` are a 95% interval if there is a standard error `se`, and else a bracket.
+    """
 
     label: str
     evidence: Evidence
@@ -50,11 +53,12 @@ _notes: WeakKeyDictionary[Axes, list[str]] = WeakKeyDictionary()
 
 
 def record(axes: Axes, series: Series) -> None:
+    """Keep the series for the figure's CSV, without drawing it."""
     _drawn.setdefault(axes, []).append(series)
 
 
 def note(axes: Axes, *texts: str) -> None:
-    """What a caption would have to say."""
+    """Keep remarks that the figure's caption should make."""
     _notes.setdefault(axes, []).extend(texts)
 
 
@@ -63,7 +67,7 @@ def notes(figure: Figure) -> list[str]:
 
 
 def means(label: str, x: Sequence[float], estimates: Iterable[tuple[Any, Any, int, int]]) -> Series:
-    """From each point's mean, standard error, trials and unfinished trials."""
+    """A series of simulated means, from each one's (mean, error, trials, unfinished trials)."""
     y, se, trials, unfinished = zip(*(rows := list(estimates)), strict=True)
     lower, upper = zip(*(mean_interval(m, s, k - out) for m, s, k, out in rows), strict=True)
     shown = [None if s is None else m for m, s in zip(y, se, strict=True)]
@@ -71,7 +75,7 @@ def means(label: str, x: Sequence[float], estimates: Iterable[tuple[Any, Any, in
 
 
 def with_limits(series: Series, limits: Sequence[float | None]) -> Series:
-    """A mean that the trials left unresolved has no point, and a band from 0 to its upper limit."""
+    """Give each mean that the trials left unresolved a band from 0 to its upper limit."""
     at_most = np.array(limits, float)
     resolved = np.isnan(at_most)
     lower = np.where(resolved, series.floats("lower"), 0)
@@ -93,7 +97,7 @@ def line(axes: Axes, series: Series, **look: Any) -> None:
 
 
 def band(axes: Axes, series: Series, **look: Any) -> None:
-    """Simulated means in their band. A marker is hollow where some trials did not finish."""
+    """Draw simulated means with a 95% band. A marker is hollow if some trials did not stop."""
     x, y, lower, upper = map(series.floats, ("x", "y", "lower", "upper"))
     if np.isnan(upper).all():
         series = replace(series, label=f"{series.label}: too few trials stopped")
@@ -122,7 +126,10 @@ def points(axes: Axes, series: Series, **look: Any) -> None:
 
 
 def brackets(axes: Axes, series: Series, **look: Any) -> None:
-    """Bars and not a band, since nothing is proved between them. An open end is an arrow."""
+    """Draw brackets as separate bars, since nothing is proved between them.
+
+    A bracket with no upper end is drawn as an arrow.
+    """
     record(axes, series)
     x, lower, upper = map(series.floats, ("x", "lower", "upper"))
     look = {"color": BLACK, "linewidth": 0.8, "zorder": 3} | look

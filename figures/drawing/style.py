@@ -44,7 +44,7 @@ def panels(
 
 
 def own_or_new(axes: Axes | None, *, width: float = COLUMN, height: float = 2.8) -> Axes:
-    """A user's axes keep their own letter sizes."""
+    """The user's axes, whose letter sizes are left alone, or else those of a new figure."""
     return axes or panels(width=width, height=height)[0]
 
 
@@ -58,7 +58,7 @@ def letter(axes: Axes) -> None:
 
 
 def label(axes: Axes, title: str, x: str = "", y: str = "") -> Axes:
-    """The title may hold a user's text, so it is wrapped and never read as mathematics."""
+    """Set the title and axis labels. A title may hold a user's text, so it is never read as TeX."""
     room = _letters(0.85 * _width(axes), float(axes.title.get_fontsize()))
     wrapper = textwrap.TextWrapper(max(room, 12), break_on_hyphens=False, max_lines=4)
     lines = wrapper.fill(printable(title))
@@ -69,7 +69,7 @@ def label(axes: Axes, title: str, x: str = "", y: str = "") -> Axes:
 
 
 def legend(axes: Axes, columns: int | None = None, *, below: bool = True, **options: Any) -> Axes:
-    """Below the axes by default, where it can hide no data, in as many columns as fit."""
+    """Add a legend in as many columns as fit. By default it goes below, where it hides no data."""
     size = float(axes.xaxis.label.get_fontsize())
     if below:
         # A gap in points clears the ticks and the label whatever the height of the axes.
@@ -93,13 +93,14 @@ def one_legend(figure: Figure) -> Figure:
 
 
 def whole(axes: Axes) -> Figure:
+    """The figure that contains these axes."""
     figure = axes.get_figure(root=True)
     assert figure is not None
     return figure
 
 
 def typeset(text: str) -> str:
-    """The project's plain spellings of a few signs, as the signs."""
+    """Replace plain spellings such as "<=" and "-> inf" by the mathematical signs."""
     for plain, sign in _SIGNS.items():
         text = text.replace(plain, sign)
     return text

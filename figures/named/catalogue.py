@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from inspect import Parameter, signature
@@ -60,7 +60,7 @@ class Figures(Result):
 
     def tables(self) -> list[Table]:
         if not self.records:
-            rest = ["`all` draws every one but scaling."]
+            rest = ["`all` draws every figure except scaling, which needs your own options."]
             return [Table("Figures", ("name", "what it shows"), list(_summaries().items()), rest)]
         return [
             Table(f"{record['name']}: {' '.join(record['files'])}", (), (), record["notes"])
@@ -75,7 +75,7 @@ def figure(
     name: str | None = None,
     out: str | Path = ".",
     *,
-    format: Any = FORMATS,
+    format: str | Sequence[str] = FORMATS,
     force: bool = False,
     **options: Any,
 ) -> Figures:
@@ -98,6 +98,11 @@ def figure(
     -------
     Figures
         The files, and each figure's record.
+
+    Examples
+    --------
+    >>> [file.name for file in figure("growth", "plots", on="tree:3", format="svg").files]
+    ['growth.svg', 'growth.csv', 'growth.json']
     """
     given = {key: value for key, value in options.items() if value is not None}
     if name is None:
@@ -153,7 +158,10 @@ def _record(name: str, options: dict[str, Any], remarks: list[str]) -> dict[str,
         remarks = [*remarks, "An input was a Python object, so no command remakes this figure."]
     read = [v for key, v in pairs if key in _READ and isinstance(v, str | Path)]
     return {
-        **{"format": FORMAT, "version": VERSION, "name": name, "command": command},
+        "format": FORMAT,
+        "version": VERSION,
+        "name": name,
+        "command": command,
         **{key: str(options[key]) if key in options else None for key in ("seed", "trials")},
         "sha256": {str(path): _checksum(path) for path in read if os.path.isfile(path)},
         "releases": {package: version(package) for package in ("cascadelab", "numpy", "numba")},

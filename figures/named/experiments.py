@@ -1,12 +1,13 @@
 """Our own named figures. A function's keywords are the options that its figure takes."""
 
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import sympy as sp
 from matplotlib.figure import Figure
 
 from ... import numerics
-from ...theory import InputError, Lattice, RegularTree, Topology
+from ...theory import Channel, InputError, Lattice, RegularTree, Topology
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import choice
 from ...theory.social.examples import THREE_STATES, THREE_THRESHOLDS
@@ -24,11 +25,18 @@ from .options import one, several, sizes, words
 TRIALS = 1000
 """Ten times as many as Sridhar and Poor ran."""
 CHANNEL = "testing:0.5,0.1"
+# The grid of the figure `cascade`, its source, and the number of times shown.
 _SIDE, _SOURCE, _FRAMES = 21, (12, 8), 4
-_TWO = ("tree:3", "lattice:2")
+_TREE_AND_LATTICE = ("tree:3", "lattice:2")
 _GROWING = (
-    *("lattice:2", "lattice:3", "net:kagome", "net:dia"),
-    *("tree:3", "biregular:3,4", "hyperbolic:4,5", "tree:3 x lattice:1"),
+    "lattice:2",
+    "lattice:3",
+    "net:kagome",
+    "net:dia",
+    "tree:3",
+    "biregular:3,4",
+    "hyperbolic:4,5",
+    "tree:3 x lattice:1",
 )
 
 
@@ -57,17 +65,32 @@ def scaling(
         raise InputError("the Bayes rule has no alpha; leave it out, or add --estimator msprt")
     uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
     return against_n(
-        *(graph, several(channel, "channel", 3), sizes(n, 200), sorted(rules, reverse=True)),
-        ("time", "affected", "cost")[: 2 + uniform],
-        **{"alpha": "0.1" if alpha is None else alpha, "source": source, "max_time": max_time},
-        **{"trials": trials, "seed": seed, "workers": workers},
+        graph,
+        channels=several(channel, "channel", 3),
+        ns=sizes(n, 200),
+        rules=sorted(rules, reverse=True),
+        keys=("time", "affected", "cost") if uniform else ("time", "affected"),
+        alpha="0.1" if alpha is None else alpha,
+        source=source,
+        max_time=max_time,
+        trials=trials,
+        seed=seed,
+        workers=workers,
     )
 
 
 def against_n(
-    graph: Any, channels: Any, ns: Any, rules: Any, keys: tuple[str, ...], **options: Any
+    graph: Any,
+    channels: Sequence[Channel | str],
+    ns: Sequence[int],
+    rules: Sequence[str],
+    keys: tuple[str, ...],
+    **options: Any,
 ) -> Figure:
-    """A column for each channel and a row for each quantity, or for one channel, a single row."""
+    """Simulate each rule with each channel, and draw the quantities in `keys` against n.
+
+    There is a column for each channel and a row for each quantity. One channel gets a single row.
+    """
     count, laws = len(ns), list(map(numerics.as_channel, channels))
     sweeps = [_complete(numerics.sweep(graph, ns, laws, estimator=r, **options)) for r in rules]
     shape = (len(keys), len(laws)) if len(laws) > 1 else (1, len(keys))
@@ -117,9 +140,10 @@ def transition(
     """The sharp fall of the posterior error over time."""
     if on is not None and n is None:
         raise InputError("with --on, give the sizes too, such as --n 30,100,300")
-    graphs = [_graph(each) for each in several(_TWO if on is None else on, "on", 2)]
+    graphs = [_graph(each) for each in several(_TREE_AND_LATTICE if on is None else on, "on", 2)]
     ns, law = sizes("100,1000,10000" if n is None else n, 6), one(channel, "channel")
-    rows = 1 + all(isinstance(graph, Topology) for graph in graphs)
+    # Only infinite graphs get the second, rescaled row.
+    rows = 2 if all(isinstance(graph, Topology) for graph in graphs) else 1
     grid = style.panels(rows, len(graphs), width=_width(graphs), height=0.8 + 2.2 * rows)
     plan = {"seed": seed, "workers": workers}
     for j, graph in enumerate(graphs):
@@ -135,7 +159,7 @@ def transition(
 
 def bracket(
     *,
-    on: Any = _TWO,
+    on: Any = _TREE_AND_LATTICE,
     channel: Any = CHANNEL,
     n: Any = 100_000,
     trials: Scalar = 4 * TRIALS,
@@ -189,7 +213,7 @@ def distance(
 
 
 def growth(*, on: Any = _GROWING) -> Figure:
-    """Exact growth over its asymptote, across topologies."""
+    """f(t) divided by its leading term, for several topologies."""
     graphs = list(map(numerics.as_topology, several(on, "on", 12)))
     kinds = [[g for g in graphs if is_polynomial(g) == slow] for slow in (True, False)]
     kinds = list(filter(None, kinds))
@@ -231,7 +255,7 @@ def social_simplex(*, model: Any = THREE_STATES) -> Figure:
 
 
 def _graph(on: Any, vertex: Any = None, net: str | None = None) -> Any:
-    """Read once for all the sweeps, but for "er:n,5", which a sweep reads at each size."""
+    """Read the graph once for all sweeps. "er:n,5" stays as text, since it depends on n."""
     from ...numerics.inputs.graphs import as_graph
 
     if isinstance(on, str) and "".join(on.lower().split()).startswith("er:n,"):
@@ -247,5 +271,5 @@ def _complete(sweep: Any) -> Any:
     return sweep
 
 
-def _width(columns: Any) -> float:
+def _width(columns: Sized) -> float:
     return style.PAGE if len(columns) > 1 else style.COLUMN

@@ -10,7 +10,7 @@ from ...theory.exact.inputs import whole_number
 
 
 def listed(value: Any) -> list[Any]:
-    """A list of edges is one graph, and not several values."""
+    """An option's values as a list. A list of edges is one graph, so it counts as one value."""
     if isinstance(value, np.ndarray) and value.ndim == 1:
         return value.tolist()
     many = isinstance(value, list | tuple | range)
@@ -30,7 +30,7 @@ def one(value: Any, option: str) -> Any:
 
 
 def words(value: Any) -> list[Any]:
-    """Commas part values too."""
+    """An option's values as a list, with text split at its commas."""
     parts = (v.split(",") if isinstance(v, str) else [v] for v in listed(value))
     return [word for part in parts for word in part]
 

@@ -1,5 +1,6 @@
 """The papers' figures, recomputed. Where a text gives no setting, the figure's notes give ours."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -16,7 +17,11 @@ _INFINITE = "The graph is infinite, where the paper's is finite."
 _LAST_DISTANCE, _TERMS = 6, 40
 
 
-def _sridhar_poor(summary: str, on: str, ns: Any, minimax: str, source: str, *notes: str) -> Any:
+def _sridhar_poor(
+    summary: str, *, on: str, ns: Sequence[int], minimax: str, source: str, notes: Sequence[str]
+) -> Callable[..., Figure]:
+    """Make the function that draws one of their figures. `minimax` names the MSPRT that it uses."""
+
     def draw(
         *,
         alpha: Scalar = "0.1",
@@ -36,20 +41,32 @@ def _sridhar_poor(summary: str, on: str, ns: Any, minimax: str, source: str, *no
 
 sridhar_poor_4 = _sridhar_poor(
     "Their Figure 4: stopping time and number affected on the square lattice.",
-    *("lattice:2", range(100, 2001, 100), "msprt-levels", "center", _INFINITE),
+    on="lattice:2",
+    ns=range(100, 2001, 100),
+    minimax="msprt-levels",
+    source="center",
+    notes=[_INFINITE],
 )
 sridhar_poor_5 = _sridhar_poor(
     "Their Figure 5: the same on the 3-regular tree.",
-    *("tree:3", range(1000, 16_001, 1000), "msprt", "center", _INFINITE),
-    "The paper's text lists no sizes; ours end near the size of its tree.",
+    on="tree:3",
+    ns=range(1000, 16_001, 1000),
+    minimax="msprt",
+    source="center",
+    notes=[_INFINITE, "The paper's text lists no sizes; ours end near the size of its tree."],
 )
 sridhar_poor_6 = _sridhar_poor(
     "Their Figure 6: the same on Erdos-Renyi graphs of mean degree 5.",
-    *("er:n,5", (100, 200, 500, 1000, 1500, 2000), "msprt", "uniform"),
-    "The paper's text names no source, and of the sizes only 100 and 2,000.",
-    "n counts the graph's vertices, and the candidates are its largest component.",
-    "Our means are over the trials that stop. The paper's leave out every trial in which the "
-    "cascade filled the graph first.",
+    on="er:n,5",
+    ns=(100, 200, 500, 1000, 1500, 2000),
+    minimax="msprt",
+    source="uniform",
+    notes=[
+        "The paper's text names no source, and of the sizes only 100 and 2,000.",
+        "n counts the graph's vertices, and the candidates are its largest component.",
+        "Our means are over the trials that stop. The paper's leave out every trial in which the "
+        "cascade filled the graph first.",
+    ],
 )
 
 
@@ -70,7 +87,8 @@ def _limiting_laws(degrees: tuple[int, ...], with_tails: bool) -> Figure:
     distances = range(_LAST_DISTANCE + 1)
     for i, degree in enumerate(degrees):
         curves: list[Any] = [printed_cdf(degree, _LAST_DISTANCE, _TERMS)]
-        curves += [numerics.distance_law(degree, None, _LAST_DISTANCE).tail] * with_tails
+        if with_tails:
+            curves.append(numerics.distance_law(degree, None, _LAST_DISTANCE).tail)
         for axes, y in zip(grid, curves, strict=True):
             series = Series(f"degree {degree}", Evidence.VERIFIED, distances, y)
             line(axes, series, markerfacecolor="none", **style.look(i))
@@ -85,5 +103,7 @@ def _limiting_laws(degrees: tuple[int, ...], with_tails: bool) -> Figure:
     if with_tails:
         style.label(grid[1], "The exact tails (verified)", "distance d", "limit of P(distance > d)")
         grid[1].set_yscale("log")
-        note(grid[1], "The degrees are our choice. The second panel is ours, and parts the curves.")
+        note(
+            grid[1], "The degrees are our choice. We added the second panel to separate the curves."
+        )
     return style.one_legend(style.whole(grid[0]))

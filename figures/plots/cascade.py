@@ -25,9 +25,22 @@ _MOST_CELLS = 10**6
 
 
 def plot_cascade(trial: "Trial", locations: Sequence["Location"], axes: Any = None) -> list[Axes]:
-    """A column for each of the `Locator`'s results on the trial's signals, in two rows of axes.
+    """Draw one cascade on a grid: its signals at several times, above the posterior at each.
 
-    The network's vertices must be pairs of integers, which are taken as their places.
+    Parameters
+    ----------
+    trial
+        A result of `draw_signals`, on a network whose vertices are pairs of integers. These are
+        used as coordinates.
+    locations
+        A `Locator`'s results after some of the trial's rounds. Each gets one column.
+    axes
+        Two rows of axes. By default a new figure is made.
+
+    Returns
+    -------
+    list of Axes
+        The axes, row by row.
     """
     count = len(locations)
     if not count or not all(0 <= each.time < len(trial.rounds) for each in locations):
@@ -52,9 +65,13 @@ def plot_cascade(trial: "Trial", locations: Sequence["Location"], axes: Any = No
         _outline(top, found.network, trial.source, found.time)
         _mark(bottom, "source", Evidence.SUPPORTED, trial.source, marker="o", markersize=13)
         _mark(bottom, "Bayes estimate", found.evidence, found.estimate, marker="D", markersize=6.5)
-        stops = ": the rule stops" * (found.stop_time == found.time)
-        style.label(top, f"t = {found.time}{stops}", y="signals" * (top is grid[0]))
-        style.label(bottom, "", y="posterior" * (top is grid[0])).spines[:].set_visible(True)
+        title = f"t = {found.time}"
+        if found.stop_time == found.time:
+            title += ": the rule stops"
+        is_first = top is grid[0]
+        style.label(top, title, y="signals" if is_first else "")
+        style.label(bottom, "", y="posterior" if is_first else "")
+        bottom.spines[:].set_visible(True)
         top.spines[:].set_visible(True)
     ticks = values if len(values) <= 5 else None
     _colour_bar(grid[count - 1], images[0], "signal (white: not tested)", ticks=ticks)
@@ -95,7 +112,7 @@ def _shade(axes: Axes, series: Series, box: np.ndarray, **look: Any) -> AxesImag
 
 
 def _outline(axes: Axes, network: Any, source: Any, t: int) -> None:
-    """The sides of cells that part an affected vertex from any other."""
+    """Draw the boundary of the set of vertices that are affected at time t."""
     from ...numerics.networks.adjacency import search
 
     order, distance = search(network.adjacency, network.number(source))

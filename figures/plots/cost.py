@@ -28,7 +28,21 @@ _ROUGH_FROM, _FEWER_FROM = 40, 100
 
 
 def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
-    """Draw on `axes`, or on a new figure. The horizontal coordinate is log10 n, on a log scale."""
+    """Draw the Bayes cost against n: simulated means, brackets on the optimum, and predictions.
+
+    The horizontal coordinate is log10 n, itself on a logarithmic scale.
+
+    Parameters
+    ----------
+    analysis
+        A result of `analyze` on an infinite graph.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+    """
     if not (analysis.bounds or analysis.sweep):
         raise InputError("a plot needs numbers for every parameter, and a bracket or a simulation")
     axes = style.own_or_new(axes, width=style.PAGE, height=4.4)
@@ -49,9 +63,8 @@ def plot_cost(analysis: "Analysis", axes: Axes | None = None) -> Axes:
         label = f"{prediction.label}\n{prediction.meaning}"
         line(axes, Series(label, prediction.evidence, exponents, curve), c=colour, ls=dashes)
 
-    if (
-        analysis.predictions and analysis.topology.f.lead.rate == 1
-    ):  # The cost is then a power of log n.
+    if analysis.predictions and analysis.topology.f.lead.rate == 1:
+        # Under polynomial growth the cost is a power of log n, so it needs a logarithmic scale.
         axes.set_yscale("symlog", linthresh=1, linscale=0.3)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}"))
         top = axes.dataLim.ymax

@@ -15,7 +15,25 @@ from ..drawing.series import Series, line, note, points
 
 
 def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None = None) -> Axes:
-    """P(distance = d): a line for each `distance_law`, and points for each `snapshot`."""
+    """Draw the law of the distance from the source to the rumor centre.
+
+    Parameters
+    ----------
+    results
+        Results of `distance_law`, drawn as lines, and of `snapshot`, drawn as points.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from cascadelab.numerics import distance_law
+    >>> plot_distance([distance_law(3, n=20), distance_law(3)]).get_ylabel()
+    'P(distance = d)'
+    """
     listed = list(results) if isinstance(results, Iterable) else [results]
     laws = [result for result in listed if isinstance(result, DistanceLaw)]
     runs = [result for result in listed if isinstance(result, Snapshot)]

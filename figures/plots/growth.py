@@ -16,7 +16,24 @@ _LAST_POLYNOMIAL, _LAST_EXPONENTIAL = 300, 12
 
 
 def plot_growth(topologies: Iterable[Topology | str], axes: Axes | None = None) -> Axes:
-    """The exact f(t) over its leading term, for each topology."""
+    """Draw f(t) divided by its leading term, to show how soon the asymptotic formula is accurate.
+
+    Parameters
+    ----------
+    topologies
+        Topologies or their spellings. Each gets one curve.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> plot_growth(["tree:3", "tree:4"]).get_title()
+    'Exponential growth'
+    """
     from ...numerics.studies.curves import growth_over_asymptote
 
     listed = [topologies] if isinstance(topologies, str | Topology) else topologies

@@ -14,7 +14,19 @@ if TYPE_CHECKING:
 
 
 def plot_network(analysis: "NetworkAnalysis", axes: tuple[Axes, Axes] | None = None) -> list[Axes]:
-    """Draw both panels, on a pair of `axes` or on a new figure."""
+    """Draw how f_v varies over a finite network, and Conjecture 3.7 beside simulation.
+
+    Parameters
+    ----------
+    analysis
+        A result of `analyze` on a finite network.
+    axes
+        One axes for each of the two panels. By default a new figure is made.
+
+    Returns
+    -------
+    list of Axes
+    """
     left, right = axes or style.panels(1, 2, width=style.PAGE, height=3.9)
     exact, spread = Evidence.VERIFIED, analysis.growth.spread
     for i, name in enumerate(("most", "median", "least")):

@@ -26,9 +26,21 @@ _LOG_SCALE_FROM = 25
 def plot_scaling(
     runs: Iterable[Simulation], axes: Axes | None = None, quantity: str = "time"
 ) -> Axes:
-    """The mean "time", "affected" or "cost" against n, with one curve for each rule.
+    """Draw a simulated mean against n for each rule, with the heuristic and the brackets.
 
-    `runs` are the results of one or more sweeps with the same topology, channel and source.
+    Parameters
+    ----------
+    runs
+        Results of `simulate` or `sweep`, all with the same topology, channel and source.
+    axes
+        Where to draw. By default a new figure is made.
+    quantity
+        "time" for the stopping time T, "affected" for the number of affected vertices at T, or
+        "cost" for T + error.
+
+    Returns
+    -------
+    Axes
     """
     key, listed = choice(quantity, "the quantity", QUANTITIES), one_setting(runs)
     axes = style.own_or_new(axes, height=3.8)
@@ -37,7 +49,7 @@ def plot_scaling(
 
 
 def one_setting(runs: Iterable[Simulation]) -> list[Simulation]:
-    """The runs in order of n."""
+    """Check that the runs share a topology, channel and source, and sort them by n."""
     listed = list(runs) if isinstance(runs, Iterable) else [runs]
     if not listed or not all(isinstance(run, Simulation) for run in listed):
         raise InputError("this plot takes results of `simulate`, or a `sweep` with a channel")
@@ -57,7 +69,7 @@ def setting(run: Simulation) -> str:
 
 
 def draw_scaling(runs: Sequence[Simulation], panels: dict[str, Axes]) -> None:
-    """Several quantities at once, which share the work on the theory."""
+    """Draw each quantity on its own axes. The theory is computed once for all of them."""
     from ...numerics.channels.samplers import sampler
 
     def rule(run: Simulation) -> tuple[str, float]:
@@ -101,7 +113,9 @@ def _draw_heuristic(runs: Sequence[Simulation], panels: dict[str, Axes]) -> None
     except (InputError, Undecided) as error:
         note(next(iter(shown.values())), f"No heuristic: {error}.")
         return
-    name = "heuristic for the Bayes rule: T = F(log n / KL)" + f", {basis}" * bool(basis)
+    name = "heuristic for the Bayes rule: T = F(log n / KL)"
+    if basis:
+        name += f", {basis}"
     for key, axes in shown.items():
         series = Series(name, Evidence.UNDECIDED, [r.n for r in runs], [v[key] for v in values])
         line(axes, series, color=style.GREY, linestyle="--", marker="_", zorder=1)

@@ -23,7 +23,19 @@ _CORNERS = np.array([[0.5, 3**0.5 / 2], [0, 0], [1, 0]])
 
 
 def plot_social_policy(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
-    """The optimal cost less that of stopping at once, over the ranges in which to stop."""
+    """Draw the optimal cost minus the cost of stopping at once, and shade where to stop.
+
+    Parameters
+    ----------
+    solution
+        A result of `social`.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+    """
     rule, axes = solution.rule, _axes(axes)
     _draw_value(axes, rule, _OWN, "bounds on the cost", transformed=True)
     for action, spans in ((STOP, rule.stop_intervals), (UNDECIDED, rule.undecided)):
@@ -36,12 +48,26 @@ def plot_social_policy(solution: "SocialSolution", axes: Axes | None = None) -> 
         axes.axvspan(*threshold.bracket, color=style.GREY, linewidth=0.5, zorder=1)
     _record_spans(axes, "threshold", [threshold.bracket for threshold in rule.thresholds])
     count = len(rule.thresholds)
-    known = f"{'at least ' * bool(rule.undecided)}{count} threshold{'s' * (count != 1)}"
+    known = "1 threshold" if count == 1 else f"{count} thresholds"
+    if rule.undecided:
+        known = f"at least {known}"
     return _finish(axes, rule, f"The optimal policy: {known}", "optimal cost less that of stopping")
 
 
 def plot_social_cost(solution: "SocialSolution", axes: Axes | None = None) -> Axes:
-    """The optimal costs of social learning and of classical detection, with their thresholds."""
+    """Draw the optimal costs of social learning and of classical detection, with thresholds.
+
+    Parameters
+    ----------
+    solution
+        A result of `social`, for a model without sensing modes.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+    """
     if solution.classical is None:
         raise InputError("a model with sensing modes has no classical problem to compare with")
     axes = _axes(axes)
@@ -59,7 +85,19 @@ def plot_social_cost(solution: "SocialSolution", axes: Axes | None = None) -> Ax
 
 
 def plot_social_simplex(solution: "SimplexSolution", axes: Axes | None = None) -> Axes:
-    """Where to stop among the beliefs of a three-state model, and what is left undecided."""
+    """Draw the triangle of beliefs of a three-state model, coloured by the optimal action.
+
+    Parameters
+    ----------
+    solution
+        A result of `solve_simplex`.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+    """
     axes, count = _axes(axes), len(solution.wedges)
     shapes: dict[int, list[np.ndarray]] = {action: [] for action in _FILLS}
     for k, wedge in enumerate(solution.wedges):
@@ -86,7 +124,7 @@ def _axes(axes: Axes | None) -> Axes:
 
 
 def _record_spans(axes: Axes, label: str, spans: Sequence[Interval], known: bool = True) -> None:
-    """A range of p has its ends as the two x of one shape."""
+    """Record ranges of p for the CSV. Each is one shape, whose two values of x are its ends."""
     ends = [end for span in spans for end in span]
     evidence = Evidence.VERIFIED if known else Evidence.UNDECIDED
     record(axes, Series(label, evidence, ends, shape=np.arange(len(ends)) // 2))
@@ -112,7 +150,7 @@ def _draw_value(axes: Axes, rule: StoppingRule, colour: str, label: str, transfo
 
 
 def _finish(axes: Axes, rule: StoppingRule, title: str, quantity: str) -> Axes:
-    ray = f", split as ({', '.join(map(str, rule.w))})" * (len(rule.w) > 1)
+    ray = f", split as ({', '.join(map(str, rule.w))})" if len(rule.w) > 1 else ""
     axes.set_xlim(0, 1)
     style.label(axes, f"{title} (verified)", f"probability of no change{ray}", quantity)
     return style.legend(axes)

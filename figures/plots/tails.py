@@ -15,7 +15,27 @@ if TYPE_CHECKING:
 
 
 def plot_tails(tails: Iterable["Tail"], axes: Axes | None = None) -> Axes:
-    """-log P(Z <= (D - x) m) / m against x, for each m. The lemma says that I(x) lies below."""
+    """Draw the decay rate -log P(Z <= (D - x) m) / m of exact tails against x, with I(x).
+
+    Sridhar and Poor's Lemma 7.4 says that I(x) lies below these rates for every m.
+
+    Parameters
+    ----------
+    tails
+        Results of `tail`, all for one channel. Each number m of signals gets one set of points.
+    axes
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> tails = [numerics.tail("gaussian:0,1", 25, x) for x in ("0.25", "0.5")]
+    >>> plot_tails(tails).get_xlabel()
+    'shortfall x'
+    """
     from ...numerics.studies.curves import exponent
 
     listed = sorted(tails, key=lambda tail: float(numerics.certify(tail.x)))

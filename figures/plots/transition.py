@@ -17,10 +17,21 @@ if TYPE_CHECKING:
 def plot_transition(
     runs: Iterable["Simulation"], axes: Axes | None = None, *, rescaled: bool = False
 ) -> Axes:
-    """One curve for each run, all made with `trace`.
+    """Draw the mean posterior error against time, with one curve for each run.
 
-    If `rescaled`, time is counted in affected signals over log n / KL(Q1||Q0), and the error is
-    divided by that of guessing the centre. The heuristic puts the fall at 1.
+    Parameters
+    ----------
+    runs
+        Results of `simulate` or `sweep` in one setting, all made with `trace`.
+    axes
+        Where to draw. By default a new figure is made.
+    rescaled
+        Replace time by f(t) KL(Q1||Q0) / log n, and divide the error by that of always answering
+        the centre. The heuristic then predicts that the error falls at 1.
+
+    Returns
+    -------
+    Axes
     """
     listed = one_setting(runs)
     if not all(run.posterior_error for run in listed):

@@ -1,7 +1,7 @@
-"""The top of the decision tree in exact rationals, with the cells' bounds at its leaves.
+"""The first steps from one belief, in exact rationals, with the cells' bounds used after them.
 
-A belief that lands exactly on a jump lies in a cell that no refinement can tighten. Exact
-arithmetic sees on which side it falls.
+If a belief lands exactly on a jump of the cost, no refinement can tighten the cell around it. Exact
+arithmetic shows to which side of the jump it belongs.
 """
 
 import math

@@ -24,14 +24,15 @@ Array = NDArray[np.int64]
 
 _LARGEST_ENTRY, _LARGEST_DISTANCE = 2**31, 10**5
 _MOST_CONES, _MOST_VISITS = 10_000, 10**10
-_FAULTS = (
-    "",
-    "the table lists a vertex twice, or one beyond the thresholds",
-    "the table lacks a vertex",
-    "a distance is not one more than its least neighbour's",
-    "a root is missing, is not at distance 0, or lies too near a threshold",
-    "the check would take too long",
-)
+# The compiled check returns one of these codes.
+_ACCEPTED, _BAD_ROW, _MISSING_ROW, _WRONG_DISTANCE, _BAD_ROOT, _TOO_LONG = range(6)
+_FAULTS = {
+    _BAD_ROW: "the table lists a vertex twice, or one beyond the thresholds",
+    _MISSING_ROW: "the table lacks a vertex",
+    _WRONG_DISTANCE: "a distance is not one more than its least neighbour's",
+    _BAD_ROOT: "a root is missing, is not at distance 0, or lies too near a threshold",
+    _TOO_LONG: "the check would take too long",
+}
 
 
 class Rejected(InputError):
@@ -58,7 +59,10 @@ class Certificate:
 
 
 def check(claim: Certificate) -> tuple[fmpz_poly, fmpz_poly]:
-    """The numerator and denominator of the spheres around the roots. Raises Rejected."""
+    """Check a certificate, and return the numerator and denominator of the series that it proves.
+
+    Raises Rejected, with the reason, if it proves nothing.
+    """
     _check_form(claim)
     edges, w, U, cones = claim.edges, claim.weights, claim.thresholds, claim.cones
     duals, volumes = complete_fan(claim.rays, cones)
@@ -87,12 +91,15 @@ def check(claim: Certificate) -> tuple[fmpz_poly, fmpz_poly]:
     nearest = np.argsort(-(members @ members.T).astype(np.int8), axis=1, kind="stable")
     fan = (claim.scale, claim.places, claim.rays, w, U, cones, slopes, units, nearest)
     fault, corners = _check_box(fan, M, first, arcs, claim.roots, claim.table, (0,) * d)
-    _require(not fault, _FAULTS[fault])
+    _require(fault == _ACCEPTED, _FAULTS.get(fault, ""))
     return _series(corners, claim.table[:, -1], w[cones].tolist())
 
 
 def complete_fan(rays: Array, cones: Array) -> tuple[Array, Array]:
-    """Check that the cones tile space. Return each one's dual basis times its volume, and that."""
+    """Check that the cones tile space.
+
+    Returns each cone's dual basis multiplied by its volume, so that it is whole, and the volumes.
+    """
     d, bases = rays.shape[1], rays[cones]
     volumes = np.abs(np.rint(np.linalg.det(bases)))
     _require(bool(((volumes > 0) & (volumes < 2**50)).all()), "a cone is flat or too large")
@@ -134,7 +141,9 @@ def _check_form(claim: Certificate) -> None:
     _require(distances.min() >= 0 and longest <= _LARGEST_DISTANCE, "a distance is out of range")
 
 
-def _series(corners: Array, distances: Array, weights: list[Any]) -> tuple[fmpz_poly, fmpz_poly]:
+def _series(
+    corners: Array, distances: Array, weights: list[list[int]]
+) -> tuple[fmpz_poly, fmpz_poly]:
     """Each row of the table starts a geometric series along each of its free rays."""
     d, length = len(weights[0]), int(distances.max()) + 1
     groups: dict[tuple[int, ...], int] = {}
@@ -152,7 +161,7 @@ def _series(corners: Array, distances: Array, weights: list[Any]) -> tuple[fmpz_
     return top, bottom
 
 
-def _require(holds: Any, fault: str) -> None:
+def _require(holds: object, fault: str) -> None:
     if not holds:
         raise Rejected(f"the certificate is rejected: {fault}")
 
@@ -163,6 +172,7 @@ def _largest(array: NDArray) -> int:
 
 @njit(cache=True, nogil=True)
 def _steepest(slopes: Array, moves: Array) -> Array:
+    """For each cone and each of its rays, the most that A_i changes along one edge, in its unit."""
     found = np.zeros(slopes.shape[:2], np.int64)
     for c in range(len(slopes)):
         for a in range(slopes.shape[1]):
@@ -215,7 +225,8 @@ def _check_box(
 ) -> tuple[int, Array]:
     """Check D = 1 + min D on every row, moved along its free rays as far as A_i <= U_i + M_i.
 
-    Returns a fault or 0, and each row's cone with one bit for each free ray.
+    Returns a code, and each row's cone with one bit for each free ray. `axes` is a tuple of length
+    d, so that numba compiles the loops for that dimension.
     """
     _, _, rays, w, U, cones, _, units, _ = fan
     d, size, c, visits = len(axes), 2, 0, 0.0
@@ -227,13 +238,13 @@ def _check_box(
     for row in range(len(table)):
         slot = _slot(slots, table, table[row], d)
         if slots[slot] >= 0:
-            return 1, corners
+            return _BAD_ROW, corners
         slots[slot] = row
     is_root = np.zeros(len(table), np.bool_)
     for root in roots:
         row = slots[_slot(slots, table, root, d)]
         if row < 0 or table[row, d + 1]:
-            return 4, corners
+            return _BAD_ROOT, corners
         is_root[row] = True
 
     for row in range(len(table)):
@@ -243,16 +254,16 @@ def _check_box(
             i = cones[c, a]
             repeats[a] = 1
             if heights[a] > U[i] * units[c]:
-                return 1, corners
+                return _BAD_ROW, corners
             if heights[a] > (U[i] - w[i]) * units[c]:
                 corners[row] |= 1 << a
                 repeats[a] += ((U[i] + M[i]) * units[c] - heights[a]) // (w[i] * units[c])
                 copies *= repeats[a]
         if is_root[row] and corners[row] != c << d:
-            return 4, corners
+            return _BAD_ROOT, corners
         visits += copies
         if visits > _MOST_VISITS:
-            return 5, corners
+            return _TOO_LONG, corners
         for copy in range(int(copies)):
             claimed, rest = table[row, d + 1], copy
             for j in range(d + 1):
@@ -280,8 +291,8 @@ def _check_box(
                             z[1 + j] -= times * rays[i, j]
                 found = slots[_slot(slots, table, z, d)]
                 if found < 0:
-                    return 2, corners
+                    return _MISSING_ROW, corners
                 least = min(least, theirs + table[found, d + 1])
             if claimed != least + 1 and not is_root[row]:
-                return 3, corners
-    return 0, corners
+                return _WRONG_DISTANCE, corners
+    return _ACCEPTED, corners

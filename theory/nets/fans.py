@@ -1,12 +1,12 @@
-"""Fans on which a periodic graph's distance may be quasi-linear, from the coarsest on.
+"""Candidate fans for a certificate: divisions of space into cones in which the distances repeat.
 
-They are guesses, and only the checker decides.
+They are only guesses. The checker decides whether one of them gives a proof.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations, combinations_with_replacement
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -28,7 +28,11 @@ class Fan(NamedTuple):
 
 
 def fans(polytope: Polytope) -> Iterator[Fan]:
-    """On the polytope's corners; on those of its faces' parts too; and with walls between parts."""
+    """Yield up to three fans, each finer than the one before.
+
+    The first has the polytope's corners as its rays. The second adds the corners of the faces'
+    strongly connected parts. The third, in three dimensions, adds the walls between those parts.
+    """
     corners, metric = set(polytope.corners), polytope.layout.metric
     yield (last := _fan(sorted(corners), metric))
     points = polytope.inner_corners()
@@ -43,7 +47,7 @@ def fans(polytope: Polytope) -> Iterator[Fan]:
                 yield fan
 
 
-def _fan(points: list[Point], metric: Any, walls: Iterable[tuple[Point, Point]] = ()) -> Fan:
+def _fan(points: list[Point], metric: np.ndarray, walls: Iterable[tuple[Point, Point]] = ()) -> Fan:
     listed = np.array(points)
     rays, weights = listed[:, :-1].copy(), listed[:, -1].copy()
     cones = _triangulate(rays / weights[:, None] @ metric)
@@ -61,7 +65,10 @@ def _fan(points: list[Point], metric: Any, walls: Iterable[tuple[Point, Point]] 
 
 
 def _triangulate(places: np.ndarray) -> list[tuple[int, ...]]:
-    """Bend the faces slightly towards a sphere. Their hull is then a Delaunay triangulation."""
+    """Cut the polytope's faces into simplices.
+
+    Once the faces are bent slightly towards a sphere, their hull is a Delaunay triangulation.
+    """
     if places.shape[1] == 1:
         return [(0,), (1,)]
     squares = (places**2).sum(1)
@@ -71,7 +78,11 @@ def _triangulate(places: np.ndarray) -> list[tuple[int, ...]]:
 
 
 def _walls(parts: list[Polytope]) -> set[tuple[Point, Point]]:
-    """A path may use several parts of a face, and then reaches the hull of their polygons."""
+    """The segments that the triangulation of a face must keep as edges.
+
+    A path may use several parts of the face, and so reach the convex hull of their polygons. The
+    walls are the sides of the hull of each part, and of each pair of parts.
+    """
     walls = set()
     for one, other in combinations_with_replacement({frozenset(p.corners) for p in parts}, 2):
         points = sorted(one | other)

@@ -16,7 +16,10 @@ _BITS = 12
 
 
 class Ball(NamedTuple):
-    """The distances plus 1 in a box of cells, and 0 beyond the radius. The last axis is fastest."""
+    """The result of a search, as a flat array over a box of cells whose last axis varies fastest.
+
+    A vertex's mark is its distance plus 1, or 0 if it lies beyond the radius.
+    """
 
     marks: NDArray[np.uint16]
     low: Array
@@ -26,7 +29,11 @@ class Ball(NamedTuple):
 
 
 class Layout:
-    """Arcs run both ways and are sorted by tail. The user's cell c of v is basis c + offsets[v]."""
+    """A periodic graph in coordinates that keep its balls within a small box of cells.
+
+    Each edge is stored as two *arcs*, one in each direction, sorted by their tails. The vertex v of
+    the user's cell c lies in the cell basis c + offsets[v] here.
+    """
 
     def __init__(self, edges: Array) -> None:
         self.edges, self.n, self.d = edges, int(edges[:, :2].max()) + 1, edges.shape[1] - 2
@@ -57,14 +64,15 @@ class Layout:
         """Coordinates times this are Euclidean ones, in which every symmetry is an isometry."""
 
     def inward(self, rows: Array) -> Array:
-        """Rows of a vertex and its cell, from the user's coordinates."""
+        """Convert rows (vertex, cell) from the user's coordinates to this layout's."""
         return np.c_[rows[:, 0], rows[:, 1:] @ self.basis.T + self.offsets[rows[:, 0]]]
 
     def outward(self, rows: Array) -> Array:
+        """Convert rows (vertex, cell) from this layout's coordinates to the user's."""
         return np.c_[rows[:, 0], (rows[:, 1:] - self.offsets[rows[:, 0]]) @ self.inverse.T]
 
     def ball(self, roots: Array, radius: int, megabytes: int) -> Ball | None:
-        """Search to this radius, if that fits in memory."""
+        """Search to this radius from the roots, or return None if that would not fit in memory."""
         if radius > MAX_RADIUS:
             return None
         ends = np.full((self.n, 2 * self.d), -(2**60))
@@ -92,7 +100,7 @@ class Layout:
         return Ball(marks, low, shape, strides, spheres.tolist())
 
 
-def _array(matrix: Any) -> Array:
+def _array(matrix: fmpz_mat) -> Array:
     return np.array([[int(a) for a in row] for row in matrix.tolist()])
 
 
@@ -128,7 +136,8 @@ def _step(marks: NDArray, first: Array, moves: Array, rim: Array, outer: Array, 
     for y in rim:
         v = np.uint64(y & (1 << _BITS) - 1)
         for arc in range(np.uint64(first[v]), np.uint64(first[v + np.uint64(1)])):
-            # Written always and kept sometimes, since a branch here would be unpredictable.
+            # Every neighbour is written, but `found` moves on only for a new one. A branch here
+            # would be slower, since the processor could not predict it.
             outer[found] = z = y + moves[arc]
             place = np.uint64(z >> _BITS)
             old = marks[place]

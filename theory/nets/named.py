@@ -60,8 +60,21 @@ _NETS = {
 
 
 def net(name: str) -> PeriodicGraph:
-    """A named net, such as "kagome", "4.8.8" or "diamond". Its labels are 1, 2, ...
+    """Build a named tiling or crystal net.
 
+    Parameters
+    ----------
+    name
+        A name such as "kagome" or "diamond", a vertex figure such as "4.8.8", or the RCSR symbol of
+        one of these nets, such as "dia".
+
+    Returns
+    -------
+    PeriodicGraph
+        Its labels are 1, 2, and so on.
+
+    Examples
+    --------
     >>> net("kagome").ball.leading_term
     9*t**2/4
     """

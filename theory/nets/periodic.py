@@ -22,7 +22,7 @@ from .pieces import Edge, Piece, arcs_of, neighbors, pieces, reverse
 
 if TYPE_CHECKING:
     from .checker import Certificate
-    from .layout import Layout
+    from .layout import Array, Layout
     from .prover import Proof, Prover
     from .symmetry import Orbits
 
@@ -31,12 +31,21 @@ MAX_PIECES = 200
 
 
 class PeriodicGraph(Topology):
-    """Each edge (u, v, shift) joins u in every cell c to v in the cell c + shift.
+    """A graph that repeats in 1 to 5 directions. A checked certificate proves its growth.
 
-    A vertex is its label followed by its cell. The centre is the first label, in cell 0.
-    If the edges make several copies of one net, the graph is the centre's piece, as its name and
-    `notes` then say.
+    A vertex is its label followed by the coordinates of its cell. The centre is the first label, in
+    cell 0. If the edges make several disconnected copies of one net, the graph is the copy that
+    contains the centre, as its name and `notes` then say.
 
+    Parameters
+    ----------
+    edges
+        Triples (u, v, shift). Each joins the label u in every cell c to v in the cell c + shift.
+    name
+        The name that results show.
+
+    Examples
+    --------
     >>> honeycomb = PeriodicGraph([("a", "b", (0, 0)), ("a", "b", (1, 0)), ("a", "b", (0, 1))])
     >>> honeycomb.sphere
     sphere(t) = 3*t for t >= 1  [proved]
@@ -68,18 +77,20 @@ class PeriodicGraph(Topology):
         return {key: value for key, value in vars(self).items() if key != "_prover"}
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
-        """In the order of the edges."""
+        """The neighbours, in the order in which the edges were given."""
         return neighbors(self._lists, v)
 
     def vertex(self, value: Any) -> Vertex:
-        """A label alone means cell 0."""
+        """Read a label followed by its cell. A label alone means the vertex in cell 0."""
         by_text = {str(label): label for label in self.labels}
         if str(value) in by_text:
             return self._in_cell_0(self._numbers[by_text[str(value)]])
         parts: Any = value if isinstance(value, list | tuple) and value else [value]
         label, *cell = parts
         if str(label) not in by_text or len(cell) != self.dimension or not _are_whole(cell):
-            some = ", ".join(map(quoted, self.labels[:4])) + ", ..." * (len(self.labels) > 4)
+            some = ", ".join(map(quoted, self.labels[:4]))
+            if len(self.labels) > 4:
+                some += ", ..."
             raise InputError(
                 f"{quoted(value)} is not a vertex of {self}; give a label ({some}), alone or "
                 f"followed by the {self.dimension} coordinates of its cell"
@@ -100,7 +111,7 @@ class PeriodicGraph(Topology):
         return {v: (k * ends[0], k * ends[1]) for v, k in shares.items()}
 
     @property
-    def ball_constant(self) -> Any:
+    def ball_constant(self) -> sp.Expr:
         """The ball is asymptotic to this times t^dimension. The growth polytope proves it."""
         constant = self._prover.constant
         return sp.Rational(constant.numerator, constant.denominator)
@@ -122,7 +133,7 @@ class PeriodicGraph(Topology):
         return ball.spheres
 
     def resembles(self, other: PeriodicGraph) -> bool:
-        """Whether some vertex has the first spheres of the other's first label, as in a copy."""
+        """Whether this may be a copy of the other, judged by the sizes of the first spheres."""
         return self._piece.resembles(other._piece)
 
     def certificate(self, *roots: Any) -> Certificate:
@@ -130,7 +141,7 @@ class PeriodicGraph(Topology):
         return self.proved(*roots).certificate
 
     def proved(self, *roots: Any) -> Proof:
-        """The same, with the series that the checker derived from it."""
+        """A certificate for these roots, together with the series that the checker derived."""
         found = self._prove(tuple(map(self.vertex, roots)) or (self.center,))
         if isinstance(found, list):
             raise Undecided(
@@ -142,7 +153,7 @@ class PeriodicGraph(Topology):
     def spheres_around(self, *roots: Vertex) -> Any:
         if len(roots) == 2 and roots[1] in self.neighbors(roots[0]):
             # An edge and its reverse have the same two roots.
-            arc = min(self._edge_class(*roots), self._edge_class(*roots[::-1]))
+            arc = min(self.edge_class_of(*roots), self.edge_class_of(*roots[::-1]))
             u, v, *shift = self._orbits.arcs[arc]
             roots = (self._in_cell_0(u), (self.labels[v], *shift))
         return super().spheres_around(*roots)
@@ -150,7 +161,7 @@ class PeriodicGraph(Topology):
     def _representatives(self) -> list[Vertex]:
         return list(map(self._in_cell_0, self._firsts))
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> int:
         shift = map(int.__sub__, u[1:], v[1:])
         return self._orbits.of_arc[self._numbers[v[0]], self._numbers[u[0]], *shift]
 
@@ -160,19 +171,17 @@ class PeriodicGraph(Topology):
         series = fitted(found)
         if isinstance(series, RationalSeries):
             lead = series.partial_sums().monomials(1)[0]
-            if (lead.coefficient, lead.degree, lead.rate) != (
-                self.ball_constant,
-                self.dimension,
-                1,
-            ):
+            proved_lead = (self.ball_constant, self.dimension, 1)
+            if (lead.coefficient, lead.degree, lead.rate) != proved_lead:
                 return Terms(tuple(found))
         return series
 
     def _prove(self, roots: tuple[Vertex, ...]) -> Proof | list[int]:
+        """A proof, or the sizes of the spheres that were reached before the budget ran out."""
         rows, megabytes = self._rows(roots), self.budget.megabytes
         return self._on_the_clock(lambda end: self._prover.prove(rows, megabytes, end))
 
-    def _rows(self, roots: Iterable[Vertex]) -> Any:
+    def _rows(self, roots: Iterable[Vertex]) -> Array:
         import numpy as np
 
         rows = [[self._numbers[v[0]], *v[1:]] for v in dict.fromkeys(roots)]

@@ -25,7 +25,10 @@ Point = tuple[int, ...]
 
 
 class Polytope:
-    """Of all arcs, or of a strongly connected set of them, whose polytope may be flat."""
+    """The growth polytope of the whole graph, or of a strongly connected set of its `arcs`.
+
+    In the second case the polytope may have fewer dimensions than the space.
+    """
 
     def __init__(self, layout: Layout, arcs: Array | None = None) -> None:
         self.layout, self._whole = layout, arcs is None
@@ -42,7 +45,7 @@ class Polytope:
             planes = np.zeros((len(faces), d + 1), np.int64)
             planes[:, [*axes, d]] = faces
             self.planes: set[Point] = set(map(tuple, planes.tolist()))
-            # The whole polytope is symmetric about 0, so half of its planes speak for the rest.
+            # The whole polytope is symmetric about 0, so only half of its planes need a test.
             fresh = {max(p, _mirror(p)) if self._whole else p for p in self.planes} - tried
             tried, planes = tried | fresh, np.array(list(fresh))
             if not fresh or not (more := self._beyond(planes[:, :-1], planes)):
@@ -122,7 +125,7 @@ def planes_through(simplices: Array) -> Array:
     return normals // np.maximum(np.gcd.reduce(normals, axis=1), 1)[:, None]
 
 
-def _hull(points: Array, metric: Any) -> tuple[Array, Array]:
+def _hull(points: Array, metric: np.ndarray | None) -> tuple[Array, Array]:
     """Which of these spanning points are corners, and the planes of the faces."""
     places, k = points[:, :-1] / points[:, -1:], points.shape[1] - 1
     if k == 0:

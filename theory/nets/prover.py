@@ -24,6 +24,7 @@ _SAMPLED_VERTICES, _SAMPLED_CELLS = 2000, 400
 _WORTH_A_FINER_FAN = 10**6
 _ALWAYS_ALLOWED = 10**5
 _HAIR = 1e-8
+"""Heights are floats, and one this close to a whole number counts as equal to it."""
 
 
 class Proof(NamedTuple):
@@ -32,12 +33,14 @@ class Proof(NamedTuple):
 
 
 class Prover:
+    """Searches for certificates on one periodic graph, with the same fans for all roots."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout, self.polytope = layout, Polytope(layout)
         self._finer = fans(self.polytope)
         self._fans = [fan := next(self._finer)]
         self._radius = int(fan.weights[fan.cones].sum(1).max()) * 5 // 4 + 4
-        """Where to start. What one set of roots needed, the next is likely to."""
+        """The first radius to try. Each proof updates it, since the next needs about as much."""
 
     @cached_property
     def constant(self) -> Fraction:
@@ -56,7 +59,7 @@ class Prover:
         return self.layout.n * volume
 
     def prove(self, roots: Array, megabytes: int, deadline: float) -> Proof | list[int]:
-        """A checked certificate, or else the spheres that the budget reached."""
+        """A checked certificate, or the sizes of the spheres reached before the budget ran out."""
         layout, inner, radius = self.layout, self.layout.inward(roots), self._radius
         done, spheres = 0, [len(roots)]
         if time.monotonic() > deadline:
@@ -84,7 +87,10 @@ class Prover:
         return spheres
 
     def _affordable_fans(self, vertices: int) -> Iterator[Fan]:
-        """A finer fan is built once a coarser one has failed on a ball that cost as much."""
+        """Yield the fans to try on a ball with this many vertices.
+
+        A finer fan is costly, so it is built only after a failure on a ball that cost as much.
+        """
         yield from self._fans
         while vertices > _WORTH_A_FINER_FAN * len(self._fans) ** 2:
             try:
@@ -95,15 +101,24 @@ class Prover:
 
 
 class _Guess:
-    """For each ray g and multiple k: the height above which a step back by k g always saved k w."""
+    """A guess at a certificate's thresholds, from the distances in one ball.
+
+    For each ray g of weight w, and each multiple k, it records the height above which a step back
+    by k g always lowered the distance by exactly k w.
+    """
 
     def __init__(self, layout: Layout, fan: Fan, ball: Ball, roots: Array) -> None:
         self.layout, self.fan, self.ball = layout, fan, ball
         origin = roots[0, 1:] + layout.places[roots[0, 0]]
         self.places = np.rint(SCALE * (layout.places - origin)).astype(np.int64)
         self._setting = (
-            *(ball.marks, ball.low, ball.shape, self.places / SCALE),
-            *(fan.cones, fan.across, fan.slopes),
+            ball.marks,
+            ball.low,
+            ball.shape,
+            self.places / SCALE,
+            fan.cones,
+            fan.across,
+            fan.slopes,
         )
         multiples = np.arange(1, _MULTIPLES + 1)
         self.thresholds = np.outer(fan.weights, multiples)
@@ -122,7 +137,7 @@ class _Guess:
         return int(self.thresholds.min(1)[self.fan.cones].sum(1).max())
 
     def settles(self) -> bool:
-        """Try the best multiples on the whole ball. Is the table then inside it?"""
+        """Test each ray's best multiple on the whole ball, and say if the table fits inside it."""
         tested = np.full(self.thresholds.shape, self._every == 1)
         while self.radius < 1.03 * len(self.ball.spheres):
             best = self.thresholds.argmin(1)
@@ -139,7 +154,9 @@ class _Guess:
         *cells, vertices = np.unravel_index(kept, (*self.ball.shape, layout.n))
         rows = layout.outward(np.column_stack([vertices, np.transpose(cells) + self.ball.low]))
         return Certificate(
-            *(layout.edges, roots, SCALE),
+            edges=layout.edges,
+            roots=roots,
+            scale=SCALE,
             places=(self.places + SCALE * layout.offsets) @ layout.inverse.T,
             rays=k[:, None] * fan.rays @ layout.inverse.T,
             weights=k * fan.weights,
@@ -232,7 +249,7 @@ def _core(setting: Any, thresholds: Array) -> Array:
     """The places in the marks of the vertices that are under every threshold."""
     marks, _, shape, places, cones, _, _ = setting
     cells, (batch, last, found, heights) = len(marks) // len(places), _workspace(setting)
-    kept = [0][:0]
+    kept = [0][:0]  # An empty list whose type numba can infer.
     for first in range(0, cells, batch):
         for row in range(
             _locate(setting, first, min(first + batch, cells), 1, last, found, heights)

@@ -19,7 +19,7 @@ _MOST_MAPS = 4000
 
 
 class Orbits(NamedTuple):
-    """Each vertex's and each arc's first equivalent. An arc is (tail, head, shift...)."""
+    """The number of the first vertex or arc in each one's class. An arc is (tail, head, shift)."""
 
     of_vertex: list[int]
     of_arc: dict[tuple[int, ...], int]

@@ -4,7 +4,8 @@ Notation follows Sridhar and Poor. N_v(t) is the ball of radius t around v, and
 
     f_v(t) = sum over s <= t of |N_v(s)|,      f_vu(t) = sum over s <= t of |N_v(s) - N_u(s)|.
 
-f is f_v at the centre, and f1 is f_vu along the first class of edges.
+f is f_v at the centre, and f1 is f_vu along the first class of edges. Two vertices, or two edges,
+are in the same *class* if a known symmetry of the graph takes one to the other.
 """
 
 from __future__ import annotations
@@ -14,10 +15,10 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import sympy as sp
 
@@ -39,18 +40,31 @@ if TYPE_CHECKING:
 MAX_LISTED_VERTICES = 2_000_000
 MAX_SEARCHED_TERMS = 10_000
 
+_T = TypeVar("_T")
+
 
 class Topology(ABC):
     """An infinite, connected, locally finite graph with a centre.
 
-    A subclass supplies neighbours, and the spheres around a set of roots where it can prove them.
+    A subclass must supply `center` and `neighbors`. Its growth is then found by search, and is
+    marked as fitted. To have it marked as proved, override `_spheres` and return a proved series.
+
+    Examples
+    --------
+    >>> class Line(Topology):
+    ...     center = 0
+    ...
+    ...     def neighbors(self, v):
+    ...         return [v + 1, v - 1]
+    >>> Line().candidates(5), Line().distance(-2, 3)
+    ([0, 1, -1, 2, -2], 5)
     """
 
     center: Vertex
     """The vertex v_0 around which V_n is built."""
     budget = Budget()
     proof = "its structure"
-    """What proves the series that are proved."""
+    """How this kind of graph's series are proved, in words that follow "proved by"."""
     knows_every_class = False
     """Whether a symmetry takes each vertex to one of `vertex_classes`, and each edge likewise."""
     detour: float = math.inf
@@ -65,15 +79,15 @@ class Topology(ABC):
         return search.Distances(self.neighbors, u, self.budget.vertices)(v)
 
     def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
-        """The same for many vertices in turn, which can share work."""
+        """A function that gives the distance from v. Its calls may share one search."""
         return partial(self.distance, v)
 
-    def vertex(self, value: Any) -> Vertex:
-        """The vertex that a user means by this. Raises InputError if there is none."""
+    def vertex(self, value: Vertex) -> Vertex:
+        """Turn a user's description of a vertex into that vertex, or raise InputError."""
         self.distance(self.center, value)
         return value
 
-    def around(self, v: Any) -> Self:
+    def around(self, v: Vertex) -> Self:
         """The same graph with v as its centre."""
         graph = copy.copy(self)
         for name in ("sphere", "ball", "f", "f1", "F", "F1", "r", "vertex_classes", "edge_classes"):
@@ -88,14 +102,14 @@ class Topology(ABC):
         return graph
 
     def class_of(self, v: Vertex) -> Vertex:
-        """A fixed vertex to which some symmetry takes v, which may be v itself."""
+        """The vertex that represents v's class. If no symmetry is known, that is v itself."""
         return v
 
     def _representatives(self) -> list[Vertex]:
-        """The values of `class_of`, or some of them."""
+        """One vertex from each class, or from some classes if they are not all known."""
         return [self.class_of(self.center)]
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         """A label that two directed edges share only if a symmetry takes one to the other."""
         return v, u
 
@@ -108,14 +122,17 @@ class Topology(ABC):
     @cached_property
     def edge_classes(self) -> list[tuple[Vertex, Vertex]]:
         """One directed edge (v, u) of each class."""
-        classes: dict[Any, tuple[Vertex, Vertex]] = {}
+        classes: dict[Hashable, tuple[Vertex, Vertex]] = {}
         for v in self.vertex_classes:
             for u in self.neighbors(v):
-                classes.setdefault(self._edge_class(v, u), (v, u))
+                classes.setdefault(self.edge_class_of(v, u), (v, u))
         return list(classes.values())
 
     def ball_by_class(self, radius: int) -> dict[Vertex, tuple[int, int]]:
-        """Bounds on how many vertices of each class lie within the radius, where some are known."""
+        """For each class, a lower and an upper bound on its number of vertices within the radius.
+
+        The result is empty if no such bounds are known.
+        """
         return {}
 
     def spheres_around(self, *roots: Vertex) -> Any:
@@ -129,14 +146,18 @@ class Topology(ABC):
         return self._counts[key]
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
-        """Without a proof: search, and fit."""
+        """Compute the series for `spheres_around`. By default, fit a recurrence to a search."""
         terms = [shell.total() for shell in self._search(roots, {})]
         # Until each root's ball has reached the others, the terms say nothing of later ones.
         apart = max(self.distance(roots[0], root) for root in roots)
         return fitted(terms) if len(terms) > apart else Terms(tuple(terms))
 
     def _search(self, roots: Iterable[Vertex], marks: dict[Vertex, int]) -> list[Counter[int]]:
-        """Count each sphere's vertices by their marks, which those of the first sphere pass on."""
+        """Search outwards from the roots, and count the vertices of each sphere by their marks.
+
+        `marks` gives a set of bits for vertices at distance 1. Each later vertex inherits the bits
+        of all its neighbours in the sphere before.
+        """
 
         def run(deadline: float) -> list[Counter[int]]:
             tallies = self._tallies(roots, marks, deadline)
@@ -144,7 +165,9 @@ class Topology(ABC):
 
         return self._on_the_clock(run)
 
-    def _tallies(self, roots: Any, marks: dict[Vertex, int], deadline: float) -> Iterator[Any]:
+    def _tallies(
+        self, roots: Iterable[Vertex], marks: dict[Vertex, int], deadline: float
+    ) -> Iterator[Mapping[int, int]]:
         found = search.shells(
             self.neighbors, dict.fromkeys(roots, 0), self.budget.vertices, deadline
         )
@@ -157,8 +180,8 @@ class Topology(ABC):
 
     _seconds_spent = 0.0
 
-    def _on_the_clock(self, run: Callable[[float], Any]) -> Any:
-        """Call with the deadline that the rest of the budget allows."""
+    def _on_the_clock(self, run: Callable[[float], _T]) -> _T:
+        """Call `run` with the time at which the budget ends, and charge its time to the budget."""
         start = time.monotonic()
         try:
             return run(start + self.budget.seconds - self._seconds_spent)
@@ -166,7 +189,8 @@ class Topology(ABC):
             vars(self)["_seconds_spent"] = self._seconds_spent + time.monotonic() - start
 
     @cached_property
-    def _counts(self) -> dict[Any, Any]:
+    def _counts(self) -> dict[frozenset[Vertex], Any]:
+        """The series that are already known, by their set of roots."""
         return {}
 
     is_symbolic = False
@@ -188,12 +212,12 @@ class Topology(ABC):
 
     @property
     def ball_lead(self) -> tuple[Monomial, Evidence] | None:
-        """The ball's largest monomial and how it is known, if it is."""
+        """The leading term of the ball's size and how it is known, or None if it is not known."""
         return None if self.ball.known else (self.ball.lead, self.evidence)
 
     @cached_property
     def f(self) -> GrowthSequence:
-        """The number of signals from affected vertices up to time t, (3.4)."""
+        """The number of signals from affected vertices up to time t: the paper's (3.4)."""
         return self.f_at(self.center)
 
     @cached_property
@@ -202,11 +226,11 @@ class Topology(ABC):
         return self.f_between(*self.edge_classes[0], name="f1")
 
     def f_at(self, v: Vertex) -> GrowthSequence:
-        """f_v."""
+        """f_v, the number of signals from affected vertices up to time t if v is the source."""
         return GrowthSequence("f", self.spheres_around(v).partial_sums().partial_sums())
 
     def f_between(self, v: Vertex, u: Vertex, name: str = "f_vu") -> GrowthSequence:
-        """f_vu for two vertices."""
+        """f_vu, the number of signals up to time t that are affected from v but not from u."""
         if v == u:
             raise InputError("f_vu needs two different vertices")
         other = self.spheres_around(u)
@@ -226,7 +250,7 @@ class Topology(ABC):
 
     @property
     def least_f_vu_settles(self) -> float:
-        """From this time on, `least_f_vu` no longer grows for near pairs."""
+        """The time after which `least_f_vu` stops growing for pairs that are close together."""
         return self._minorant.last
 
     @cached_property
@@ -238,18 +262,21 @@ class Topology(ABC):
 
     @cached_property
     def F(self) -> Inverse:
+        """The inverse of f: F(z) is the least integer t with f(t) >= z."""
         return Inverse("F", self.f)
 
     @cached_property
     def F1(self) -> Inverse:
+        """The inverse of f1."""
         return Inverse("F1", self.f1)
 
     def F_vu(self, separation: Any) -> Inverse:
+        """The inverse of f_vu, for the vertex that `separation` describes."""
         return Inverse("F_vu", self.f_vu(separation))
 
     @cached_property
     def r(self) -> Radius:
-        """r(n) is r_n of Assumption 3.4."""
+        """r(n) is the largest radius whose ball has at most n vertices: r_n of Assumption 3.4."""
         return Radius("r", self.ball)
 
     def ball_distance_sum(self, power: Scalar = 1) -> GrowthSequence:
@@ -289,7 +316,7 @@ class Topology(ABC):
 
 
 def difference(name: str, both: Any, other: Any) -> GrowthSequence:
-    """f_vu from the spheres around both, and around u: |N_v - N_u| = |N_v or N_u| - |N_u|."""
+    """f_vu, from the spheres around the pair and around u: |N_v - N_u| = |N_v or N_u| - |N_u|."""
     return GrowthSequence(name, (both - other).partial_sums().partial_sums())
 
 
@@ -301,5 +328,5 @@ class Symmetric(Topology):
     def class_of(self, v: Vertex) -> Vertex:
         return self.center
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         return None

@@ -9,12 +9,29 @@ from typing import Any
 from ..errors import InputError, Undecided, quoted
 from .base import Vertex
 from .implicit_graph import ImplicitGraph
-from .search import Distances
+from .search import Distances, Neighbors
 
 
 class CayleyGraph(ImplicitGraph):
-    """Each element g is joined to multiply(g, s) for each generator s. List the inverses too.
+    """The graph of a group, in which each element g is joined to g s for each generator s.
 
+    Its growth is fitted to a search.
+
+    Parameters
+    ----------
+    identity
+        The group's identity, which is the centre. Each element must have one hashable form.
+    generators
+        The generators, together with their inverses.
+    multiply
+        ``multiply(g, s)`` returns the product of an element and a generator.
+    distance
+        Optionally, ``distance(g, h)`` returns the distance in the graph, which saves searches.
+    name
+        The name that results show.
+
+    Examples
+    --------
     >>> CayleyGraph(0, [2, -2, 3, -3], lambda g, s: g + s).sphere.terms(5)
     [1, 4, 8, 6, 6]
     """
@@ -25,8 +42,8 @@ class CayleyGraph(ImplicitGraph):
         self,
         identity: Hashable,
         generators: Iterable[Hashable],
-        multiply: Callable[[Any, Any], Hashable],
-        distance: Callable[[Any, Any], int] | None = None,
+        multiply: Callable[[Vertex, Vertex], Hashable],
+        distance: Callable[[Vertex, Vertex], int] | None = None,
         name: str = "Cayley graph",
     ) -> None:
         steps = list(generators)
@@ -50,18 +67,20 @@ class CayleyGraph(ImplicitGraph):
 
     @cached_property
     def _words(self) -> "_Words":
-        return _Words(self)
+        return _Words(self, self._neighbors)
 
 
 class _Words:
-    """A word from v to u leads as far from the centre. So one ball serves every v."""
+    """Distances between any two elements, from one ball around the identity.
 
-    def __init__(self, graph: CayleyGraph) -> None:
-        self._times, self._origin, self._most = (
-            graph._neighbors,
-            graph.center,
-            graph.budget.vertices,
-        )
+    The distance from v to u is the length of the element v^-1 u. That element is found by following
+    a shortest word for u, starting from v^-1.
+    """
+
+    def __init__(self, graph: CayleyGraph, times_generators: Neighbors) -> None:
+        self._times = times_generators
+        self._origin = graph.center
+        self._most = graph.budget.vertices
         self._length, self._lock = Distances(graph.neighbors, graph.center, self._most), Lock()
         self._queue, self._last_steps = deque([self._origin]), {self._origin: (self._origin, -1)}
 
@@ -97,5 +116,5 @@ class _Words:
         return self._last_steps[v]
 
 
-def _times(multiply: Callable[[Any, Any], Hashable], steps: list[Any], g: Any) -> list[Any]:
+def _times(multiply: Callable[[Vertex, Vertex], Hashable], steps: list[Any], g: Any) -> list[Any]:
     return [multiply(g, step) for step in steps]

@@ -23,10 +23,19 @@ View = tuple[int, ...]
 
 
 class ConeTree(Topology):
-    """`children` lists the types of each type's children. The root has the first type.
+    """A rooted tree in which each vertex has a type that determines its children's types.
 
-    A vertex is its path of child numbers from the root.
+    Its growth is proved. A vertex is written as its path of child numbers from the root.
 
+    Parameters
+    ----------
+    children
+        For each type, the list of its children's types. The root has the first type.
+    name
+        The name that results show.
+
+    Examples
+    --------
     >>> ConeTree({"a": ["a", "b"], "b": ["a"]}).sphere.terms(6)
     [1, 2, 3, 5, 8, 13]
     """
@@ -64,7 +73,7 @@ class ConeTree(Topology):
     def distance(self, u: Vertex, v: Vertex) -> int:
         return path_distance(u, v)
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         path, kind = tuple(value) if isinstance(value, list | tuple) else (value,), 0
         for i in path:
             if i not in range(len(self._children[kind])):
@@ -83,25 +92,26 @@ class ConeTree(Topology):
         if not self.knows_every_class:
             return {}
         # In a tree, walks that never turn back count the vertices. Their states are the edges.
-        edges = {self._edge_class(v, u): (v, u) for v, u in self.edge_classes}
+        edges = {self.edge_class_of(v, u): (v, u) for v, u in self.edge_classes}
         states = {
             key: i for i, key in enumerate([*edges, *map(self._tally, self._classes.values())])
         }
         step, start = fmpz_mat(len(states), len(states)), fmpz_mat(1, len(states))
         start[0, states[self._tally(self.center)]] = 1
         for u in self.neighbors(self.center):
-            start[0, states[self._edge_class(self.center, u)]] += 1
+            start[0, states[self.edge_class_of(self.center, u)]] += 1
         for key, (v, u) in edges.items():
             step[states[key], states[self._tally(u)]] = 1
             for w in set(self.neighbors(u)) - {v}:
-                step[states[key], states[self._edge_class(u, w)]] += 1
+                step[states[key], states[self.edge_class_of(u, w)]] += 1
         for i in range(len(edges), len(states)):
             step[i, i] = 1
         counts = start * step**radius
         sizes = {v: int(counts[0, states[self._tally(v)]]) for v in self._classes.values()}
         return {v: (size, size) for v, size in sizes.items()}
 
-    def _tally(self, v: Vertex) -> Any:
+    def _tally(self, v: Vertex) -> Hashable:
+        """The state that counts the vertices in v's class, in the matrix of `ball_by_class`."""
         return (self.class_of(v),)
 
     def _representatives(self) -> list[Vertex]:
@@ -109,11 +119,11 @@ class ConeTree(Topology):
             return list(self._classes.values())
         return list({self._type(v): v for v in reversed(self._classes.values())}.values())[::-1]
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         return self.class_of(v), self.class_of(u)
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> RationalSeries:
-        """A finite core of the paths to the roots, with whole cones attached."""
+        """Split the tree into the finite paths that lead to the roots, and whole cones on those."""
         core, total = {root[:i] for root in roots for i in range(len(root) + 1)}, RationalSeries(0)
         for w in core:
             children = enumerate(self._children[self._type(w)])
@@ -126,7 +136,7 @@ class ConeTree(Topology):
 
     @cached_property
     def _cones(self) -> list[RationalSeries]:
-        """Each type's series. With M counting children, they solve C = 1 + x M C."""
+        """The series of each type's cone. If M counts children by type, then C = 1 + x M C."""
         size = len(self._children)
         M = fmpz_mat([[listed.count(kind) for kind in range(size)] for listed in self._children])
         levels = [fmpz_mat([[1]] * size)]
@@ -137,7 +147,7 @@ class ConeTree(Topology):
 
     @cached_property
     def _classes(self) -> dict[View, Vertex]:
-        """The first vertex with each view all around, until there are too many."""
+        """The first vertex found with each view. The search ends if there are too many views."""
         classes: dict[View, Vertex] = {self._all_around(()): ()}
         queue = list(classes.values())
         for v in queue:
@@ -151,7 +161,10 @@ class ConeTree(Topology):
         return classes
 
     def _all_around(self, v: Vertex) -> View:
-        """It depends only on the types along the path, which many vertices share."""
+        """The view from v in all directions, with the part above v counted as one more cone.
+
+        It depends only on the types along the path to v, so it is cached by those.
+        """
         kinds = tuple(accumulate(v, lambda kind, i: self._children[kind][i], initial=0))
         if kinds not in self._seen_along:
             view = self._view(0)
@@ -177,7 +190,24 @@ class ConeTree(Topology):
 
 
 def biregular_tree(first: Scalar, second: Scalar) -> ConeTree:
-    """The tree whose degrees alternate, with `first` at its centre."""
+    """Build the tree whose vertices alternate between two degrees.
+
+    Parameters
+    ----------
+    first
+        The degree of the centre, and of every vertex at an even distance from it.
+    second
+        The degree of the other vertices.
+
+    Returns
+    -------
+    ConeTree
+
+    Examples
+    --------
+    >>> biregular_tree(3, 4).sphere.terms(4)
+    [1, 3, 9, 18]
+    """
     a, b = (whole_number(k, "each degree", 2, MAX_CHILDREN) for k in (first, second))
     types = {"root": ["b"] * a, "b": ["a"] * (b - 1), "a": ["b"] * (a - 1)}
     return ConeTree(types, f"biregular:{a},{b}")

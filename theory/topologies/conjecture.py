@@ -20,7 +20,7 @@ MAX_CLASSIFIED, MAX_SEARCHED = 200_000, 50_000
 
 @dataclass(frozen=True)
 class Conjecture:
-    """Each side lies between two ends, which are equal wherever it is known exactly."""
+    """Bounds on the mean and the largest of F_v(log n). They coincide if the value is exact."""
 
     mean: tuple[Fraction, Fraction]
     largest: tuple[int, int]
@@ -33,7 +33,8 @@ class Conjecture:
 
 
 def conjecture(graph: Topology, n: int) -> Conjecture:
-    z = -floor(-sp.log(n))
+    """Bound the mean and the largest of F_v(log n) over the n candidates v."""
+    z = -floor(-sp.log(n))  # f takes whole values, so log n may be rounded up.
     if not graph.knows_every_class:
         if n > MAX_SEARCHED:
             raise Undecided(
@@ -63,19 +64,24 @@ def conjecture(graph: Topology, n: int) -> Conjecture:
 
 
 def _between(shares: list[tuple[int, int, int]], n: int, evidence: Evidence) -> Conjecture:
-    """Each share is a time, and the fewest and the most candidates that have it."""
+    """Bound the mean and the largest time among n candidates.
+
+    Each share holds a time, and the fewest and the most candidates that can have that time.
+    """
     means, largest = [], []
     for ordered in (sorted(shares), sorted(shares, reverse=True)):
         spare, counts = n - sum(fewest for _, fewest, _ in shares), Counter()
         for time, fewest, most in ordered:
-            counts[time] += fewest + (more := min(spare, most - fewest))
+            more = min(spare, most - fewest)
+            counts[time] += fewest + more
             spare -= more
         means.append(Fraction(sum(time * k for time, k in counts.items()), n))
-        largest.append(max(+counts))
+        largest.append(max(time for time, count in counts.items() if count > 0))
     return Conjecture((means[0], means[1]), (largest[0], largest[1]), evidence)
 
 
 def _by_search(graph: Topology, v: Vertex, z: int) -> int:
+    """F_v(z), by breadth-first search from v."""
     spheres = map(len, shells(graph.neighbors, {v: 0}, 10**9))
     return next(t for t, f in enumerate(accumulate(accumulate(spheres))) if f >= z)
 

@@ -16,7 +16,20 @@ _MOST_GUESSES = 10_000
 
 
 class SmallGraph(Topology):
-    """A connected graph from pairs of labels or from networkx. Its first vertex is its centre."""
+    """A finite connected graph, for use as a factor of a product. Its first vertex is its centre.
+
+    Parameters
+    ----------
+    edges
+        Pairs of labels, or a networkx graph, with at most 200 vertices.
+    name
+        The name that results show.
+
+    Examples
+    --------
+    >>> SmallGraph([("a", "b"), ("b", "c")]).distance("a", "c")
+    2
+    """
 
     knows_every_class = True
 
@@ -54,7 +67,7 @@ class SmallGraph(Topology):
     def distance(self, u: Vertex, v: Vertex) -> int:
         return self._distances[u][v]
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         if not isinstance(value, Hashable) or value not in self._lists:
             raise InputError(f"{quoted(value)} is not a vertex of {self}")
         return value
@@ -81,7 +94,10 @@ class SmallGraph(Topology):
         return classes
 
     def _symmetry_takes(self, v: Vertex, w: Vertex) -> bool:
-        """Extend v -> w while distances are kept. Giving up only leaves a class split."""
+        """Whether a backtracking search finds a symmetry that takes v to w.
+
+        The search may give up. That is safe, since it only splits one class into two.
+        """
         d, order, guesses = self._distances, list(self._distances[v]), iter(range(_MOST_GUESSES))
 
         def extend(options: list[list[Vertex]]) -> bool:
@@ -105,21 +121,57 @@ class _Transitive(SmallGraph):
     def _classes(self) -> dict[Vertex, Vertex]:
         return dict.fromkeys(self.vertices, self.vertices[0])
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         return None
 
 
 def complete_graph(size: Scalar) -> SmallGraph:
+    """Build the complete graph on the vertices 0, ..., size - 1, as a factor for products.
+
+    Parameters
+    ----------
+    size
+        The number of vertices, from 2 to 200.
+
+    Examples
+    --------
+    >>> complete_graph(4).neighbors(0)
+    [1, 2, 3]
+    """
     n = whole_number(size, "the size of a complete graph", 2, MAX_VERTICES)
     return _Transitive([(u, v) for u in range(n) for v in range(u + 1, n)], f"complete:{n}")
 
 
 def cycle_graph(size: Scalar) -> SmallGraph:
+    """Build the cycle on the vertices 0, ..., size - 1, as a factor for products.
+
+    Parameters
+    ----------
+    size
+        The number of vertices, from 3 to 200.
+
+    Examples
+    --------
+    >>> cycle_graph(5).neighbors(0)
+    [1, 4]
+    """
     n = whole_number(size, "the size of a cycle", 3, MAX_VERTICES)
     return _Transitive([(u, (u + 1) % n) for u in range(n)], f"cycle:{n}")
 
 
 def path_graph(size: Scalar) -> SmallGraph:
+    """Build the path on the vertices 0, ..., size - 1, as a factor for products.
+
+    Parameters
+    ----------
+    size
+        The number of vertices, from 2 to 200. The centre is the end 0.
+
+    Examples
+    --------
+    >>> path_graph(4).distance(0, 3)
+    3
+    """
     n = whole_number(size, "the size of a path", 2, MAX_VERTICES)
     return SmallGraph([(u, u + 1) for u in range(n - 1)], f"path:{n}")
 

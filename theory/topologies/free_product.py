@@ -1,7 +1,7 @@
 """Free products of finite graphs: at every vertex, one copy of each factor meets the others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ..errors import InputError, quoted
@@ -14,10 +14,19 @@ MAX_VERTICES = 80
 
 
 class FreeProduct(Topology):
-    """A vertex is a word of letters (i, v), with v a vertex of factor i other than its centre.
+    """The free product of finite graphs: one copy of each factor meets at every vertex.
 
-    Neighbouring letters come from different factors, and an edge changes the last letter.
+    Its growth is proved. A vertex is a word of letters (i, v), where v is a vertex of factor i
+    other than its centre. Consecutive letters come from different factors, and an edge changes,
+    adds or removes the last letter.
 
+    Parameters
+    ----------
+    *factors
+        From 2 to 12 finite graphs, each a `SmallGraph`, a list of edges or a networkx graph.
+
+    Examples
+    --------
     >>> triangle = [(0, 1), (1, 2), (2, 0)]
     >>> FreeProduct(triangle, triangle).sphere.terms(4)
     [1, 4, 8, 16]
@@ -55,7 +64,7 @@ class FreeProduct(Topology):
             across, u, v = self.factors[u[0][0]].distance(u[0][1], v[0][1]), u[1:], v[1:]
         return across + sum(self.factors[i].distance(self.factors[i].center, w) for i, w in u + v)
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         word: Vertex = ()
         for letter in value if isinstance(value, Sequence) else [None]:
             if letter not in self._letters() or (word and word[-1][0] == letter[0]):  # pyright: ignore[reportOptionalSubscript]
@@ -69,16 +78,16 @@ class FreeProduct(Topology):
     def _representatives(self) -> list[Vertex]:
         return [()] if self.knows_every_class else [(), *((a,) for a in self._letters())]
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         if not self.knows_every_class:
             return v, u
         i = max(v, u, key=len)[-1][0]
         g = self.factors[i]
         ends = (w[-1][1] if len(w) == max(len(v), len(u)) else g.center for w in (v, u))
-        return i, g._edge_class(*ends)
+        return i, g.edge_class_of(*ends)
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> RationalSeries:
-        """A finite core of the copies on the way to each root, with whole branches attached."""
+        """Split the graph into the factors' copies that lead to the roots, and whole branches."""
         used: dict[Vertex, set[int]] = {(): set()}
         for root in roots:
             for length, (i, _) in enumerate(root):

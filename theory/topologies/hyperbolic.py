@@ -18,6 +18,8 @@ from .base import Symmetric, Vertex
 MAX_SIZE, MAX_DEPTH = 100, 150
 _REMEMBERED = 500_000
 
+_Edge = tuple[Vertex, Vertex]
+
 
 class _Place(NamedTuple):
     left: int
@@ -29,8 +31,19 @@ class _Place(NamedTuple):
 
 
 class Hyperbolic(Symmetric):
-    """A vertex is its path of child numbers from the centre.
+    """The tiling of the hyperbolic plane in which q regular p-gons meet at each vertex.
 
+    Its growth is proved. A vertex is written as its path of child numbers from the centre.
+
+    Parameters
+    ----------
+    p
+        The number of sides of each polygon.
+    q
+        The number of polygons at each vertex. (p - 2)(q - 2) must exceed 4.
+
+    Examples
+    --------
     >>> Hyperbolic(4, 5).sphere.terms(5)
     [1, 5, 15, 40, 105]
     """
@@ -39,9 +52,11 @@ class Hyperbolic(Symmetric):
         self.p = whole_number(p, "the number of a polygon's sides", 3, MAX_SIZE)
         self.q = whole_number(q, "the number of polygons at a vertex", 3, MAX_SIZE)
         if (curvature := (self.p - 2) * (self.q - 2)) <= 4:
-            kind = "a tiling of the plane: see net:" if curvature == 4 else "finite"
-            flat = {3: "triangular", 4: "square", 6: "honeycomb"}[self.p] if curvature == 4 else ""
-            raise InputError(f"{self} needs (p - 2)(q - 2) > 4; this one is {kind}{flat}")
+            kind = "finite"
+            if curvature == 4:
+                flat = {3: "triangular", 4: "square", 6: "honeycomb"}[self.p]
+                kind = f"a tiling of the plane: see net:{flat}"
+            raise InputError(f"{self} needs (p - 2)(q - 2) > 4; this one is {kind}")
         self.center, self._places = (), {}
         # With triangles the graph is bridged, so balls are convex. With squares it is median, so
         # a shortest path leads through the median of u, v and the centre.
@@ -52,7 +67,7 @@ class Hyperbolic(Symmetric):
         return f"hyperbolic:{self.p},{self.q}"
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
-        """Clockwise, from the leftmost child."""
+        """The neighbours in clockwise order, starting from the leftmost child."""
         if not v:
             return [(i,) for i in range(self.q)]
         left, right, parents, own = self._place(v)
@@ -71,17 +86,23 @@ class Hyperbolic(Symmetric):
         return self.distances_from(u)(v)
 
     def distances_from(self, v: Vertex) -> Callable[[Vertex], int]:
-        """Move v to the centre: repeat there the turns of a walk from v, and see where it ends."""
+        """Distances from v, by a symmetry that takes v to the centre.
 
-        def step(a: Vertex, b: Vertex, c: Vertex, edge: tuple[Vertex, Vertex]) -> Any:
+        To find the image of u, take a walk from v to u and repeat its turns from the centre.
+        """
+
+        def step(a: Vertex, b: Vertex, c: Vertex, edge: _Edge) -> _Edge:
             """The image of the edge bc, given that of ab."""
             theirs, ours = around(b), around(edge[1])
             return edge[1], ours[(ours.index(edge[0]) + theirs.index(c) - theirs.index(a)) % self.q]
 
         @cache
-        def image(u: Vertex) -> tuple[Vertex, Vertex]:
-            """That of the last edge of the walk from v to the centre and on to u."""
-            return step(u[:-2] if len(u) > 1 else walk[-2], u[:-1], u, image(u[:-1])) if u else edge
+        def image(u: Vertex) -> _Edge:
+            """The image of the last edge of the walk from v to the centre and on to u."""
+            if not u:
+                return edge
+            before_parent = u[:-2] if len(u) > 1 else walk[-2]
+            return step(before_parent, u[:-1], u, image(u[:-1]))
 
         around = cache(self.neighbors)
         walk, edge = [around(v)[0], *(v[:i] for i in range(len(v), -1, -1))], ((0,), ())
@@ -89,7 +110,7 @@ class Hyperbolic(Symmetric):
             edge = step(a, b, c, edge)
         return lambda u: len(image(u)[1])
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         path: Vertex = ()
         for i in value if isinstance(value, list | tuple) else (value,):
             if i not in self._place(path).own:

@@ -18,7 +18,7 @@ _MOST_PLACES = 24
 
 
 class Kind(NamedTuple):
-    """A sequence, and one vertex (v,) or directed edge (v, u) from each class that has it."""
+    """A growth sequence, with one vertex (v,) or directed edge (v, u) of each class that has it."""
 
     sequence: GrowthSequence
     places: list[tuple[Vertex, ...]]
@@ -26,6 +26,8 @@ class Kind(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """Whether one of the papers' hypotheses holds on a graph, and why."""
+
     statement: str
     evidence: Evidence
     reason: str
@@ -35,7 +37,7 @@ class Finding:
 
 
 class Survey:
-    """f at each class of vertices, f1 along each class of edges, and four findings."""
+    """f at each class of vertices, f1 along each class of edges, and the four hypotheses."""
 
     def __init__(self, graph: Topology) -> None:
         self.graph = graph
@@ -92,13 +94,14 @@ class Survey:
         last = min(table.sizes.shape[1] for table in self._tables.values())
         sums = {v: table.sizes[:, :last].cumsum(1) for v, table in self._tables.items()}
         for t in range(last):
-            pairs = [
-                (int(sums[v][i, t]), int(table.distances[i]), v, table.vertices[i])
-                for v, table in self._tables.items()
-                for kind in (table.distances == 1, table.distances > 1)
-                if (known := np.flatnonzero(kind & (table.sizes[:, t] >= 0))).size
-                for i in [known[sums[v][known, t].argmin()]]
-            ]
+            # Around each v, find the least f_vu(t) among neighbours and among other vertices.
+            pairs = []
+            for v, table in self._tables.items():
+                for group in (table.distances == 1, table.distances > 1):
+                    known = np.flatnonzero(group & (table.sizes[:, t] >= 0))
+                    if known.size:
+                        i = known[sums[v][known, t].argmin()]
+                        pairs.append((int(sums[v][i, t]), table.distances[i], v, table.vertices[i]))
             if not pairs:  # The degree is past what the search can list.
                 return Finding(statement, Evidence.UNDECIDED, "the search reached no pair")
             f1 = [size for size, d, _, _ in pairs if d == 1]
@@ -130,7 +133,10 @@ class Survey:
 
 
 def center_has_twin(graph: Topology) -> bool:
-    """Whether a short search finds one. A finite graph, where all balls end equal, has none."""
+    """Whether a short search finds a vertex whose balls are eventually those of the centre.
+
+    On a finite graph all balls are eventually equal, so small finite graphs count as having none.
+    """
     if len(graph.candidates(_SEARCHED)) < _SEARCHED:
         return False
     return _twin(graph, _near(graph, graph.center)) is not None
@@ -149,23 +155,23 @@ def _twin(graph: Topology, table: Differences) -> tuple[Vertex, int] | None:
 
 
 def _kinds(found: Iterable[tuple[tuple[Vertex, ...], GrowthSequence]]) -> list[Kind]:
+    """Group the vertices or edges that have the same sequence."""
     kinds: dict[Any, Kind] = {}
     for place, sequence in found:
-        kinds.setdefault((sequence.series, sequence.evidence), Kind(sequence, [])).places.append(
-            place
-        )
+        kind = kinds.setdefault((sequence.series, sequence.evidence), Kind(sequence, []))
+        kind.places.append(place)
     return list(kinds.values())
 
 
 def _exact_count(sequence: GrowthSequence) -> int:
-    """So many first terms rest on no guess."""
+    """How many of the first terms can be used without relying on a fitted recurrence."""
     if sequence.fit:
         return min(sequence.known or LEAST_PREDICTED, LEAST_PREDICTED)
     return sequence.known or 100
 
 
 def _witness(statement: str, name: str, listed: dict[Any, list[int]]) -> Finding | None:
-    """The first time at which two of these lists differ."""
+    """Refute the statement at the first time when two of the lists differ, if they ever do."""
     for t in range(max(map(len, listed.values()))):
         values = {terms[t]: place for place, terms in reversed(listed.items()) if t < len(terms)}
         if len(values) > 1:

@@ -16,17 +16,30 @@ MAX_DEGREE = 10_000
 
 
 class ImplicitGraph(Topology):
-    """Any locally finite graph, explored from `center` as far as is needed.
+    """Any infinite, locally finite graph, given by a function. Its growth is fitted to a search.
 
-    `neighbors(v)` lists v's neighbours, always in the same order. `distance(u, v)` is optional, and
-    saves searches.
+    Parameters
+    ----------
+    center
+        The vertex from which the graph is explored. A vertex may be any hashable value.
+    neighbors
+        ``neighbors(v)`` lists the neighbours of v, always in the same order.
+    distance
+        Optionally, ``distance(u, v)`` returns the distance in the graph, which saves searches.
+    name
+        The name that results show.
+
+    Examples
+    --------
+    >>> ImplicitGraph(0, lambda v: [v + 1, v - 1, v + 5, v - 5]).distance(0, 9)
+    3
     """
 
     def __init__(
         self,
         center: Hashable,
         neighbors: Neighbors,
-        distance: Callable[[Any, Any], int] | None = None,
+        distance: Callable[[Vertex, Vertex], int] | None = None,
         name: str = "implicit graph",
     ) -> None:
         if not callable(neighbors):
@@ -42,7 +55,7 @@ class ImplicitGraph(Topology):
         return self.name
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
-        """In the function's order, without repeats or v itself."""
+        """The neighbours in the order that the function gives, without repeats or v itself."""
         listed = self._neighbors(v)
         if isinstance(listed, GeneratorType):  # so that an error inside it is not taken for ours
             listed = list(listed)
@@ -65,7 +78,7 @@ class ImplicitGraph(Topology):
 
     @cached_property
     def edge_classes(self) -> list[tuple[Vertex, Vertex]]:
-        """The edges into the centre, whose f_vu needs no ball but the centre's."""
+        """The edges that lead into the centre. One search from the centre gives f_vu for all."""
         return [(v, self.center) for v in self.neighbors(self.center)]
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
@@ -89,6 +102,7 @@ class ImplicitGraph(Topology):
 
 
 def _by_bit(shells: list[Counter[int]], bits: int) -> list[list[int]]:
+    """For each bit, the number of vertices in each sphere whose mark has that bit."""
     return [
         [sum(k for mark, k in shell.items() if mark >> i & 1) for shell in shells]
         for i in range(bits)

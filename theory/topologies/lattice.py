@@ -23,11 +23,18 @@ MAX_OFFSET_SIZE = 50_000
 
 @dataclass(frozen=True, init=False)
 class Lattice(Parametric):
-    """Z^l with nearest-neighbour edges; `dimension` is at least 1 or a symbol.
+    """The lattice Z^l, with an edge between points at distance 1.
 
     A vertex is its tuple of coordinates. An offset u - v may leave out trailing zeros, so 3 means
     three steps along one axis.
 
+    Parameters
+    ----------
+    dimension
+        A whole number from 1 to 200, or a symbol such as "l".
+
+    Examples
+    --------
     >>> Lattice(2).f_vu((2, 1)).terms(5)
     [1, 6, 15, 28, 45]
     """
@@ -67,7 +74,7 @@ class Lattice(Parametric):
     def _f1_sums(self) -> GrowthSequence:
         return GrowthSequence("sum_f1", self.f1.series.partial_sums())
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         self._check(point := tuple(value) if isinstance(value, list | tuple) else (value,))
         return point
 

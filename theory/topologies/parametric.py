@@ -19,7 +19,7 @@ MAX_SYMBOLIC_SEPARATION = 100
 
 
 class Parametric(Symmetric):
-    """Its series need no search, and f_vu depends on a separation alone."""
+    """A graph whose series have formulas, and whose f_vu depends only on how u lies from v."""
 
     detour = 0
 
@@ -39,7 +39,7 @@ class Parametric(Symmetric):
             return self.sphere.series
         return self._pair_spheres(self._separation_of(*roots)).plain
 
-    def around(self, v: Any) -> Self:
+    def around(self, v: Vertex) -> Self:
         raise InputError(f"{self} looks the same from every vertex, so no vertex can be chosen")
 
     def within(self, budget: Budget) -> Self:
@@ -86,7 +86,7 @@ def size_parameter(value: Scalar, name: str, least: int, most: int) -> Any:
 
 
 def numeric(parameter: Any) -> int:
-    """The degree or dimension, where a symbol will not do."""
+    """The degree or the dimension as a number. Raises InputError if it is a symbol."""
     if not isinstance(parameter, int):
         raise InputError(f"this needs a number in place of the symbol {quoted(parameter)}")
     return parameter

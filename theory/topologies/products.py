@@ -1,8 +1,12 @@
-"""Cartesian products, and strong products with a finite graph. A vertex has one part for each."""
+"""Cartesian products, and strong products with a finite graph.
+
+A vertex of a product is a tuple with one vertex of each factor.
+"""
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any, Self
 
@@ -18,8 +22,10 @@ _MOST_CLASSES = 200
 
 class _Product(Topology):
     _sign: str
-    _combine: Any
-    """How the distances in the factors give the distance."""
+
+    @abstractmethod
+    def _combine(self, distances: Iterable[int]) -> int:
+        """The distance in the product, from the distances in the factors."""
 
     def __init__(self, *factors: Any) -> None:
         if not 2 <= len(factors) <= MAX_FACTORS:
@@ -41,7 +47,11 @@ class _Product(Topology):
 
     @property
     def detour(self) -> float:  # pyright: ignore[reportIncompatibleVariableOverride]
-        """Cross first the factors in which v is nearer to the centre; if strong, all at once."""
+        """The largest detour of any factor.
+
+        In a Cartesian product, a path from u to v can first move in the factors in which v is
+        nearer to the centre than u. In a strong product it moves in all factors at once.
+        """
         return max(g.detour for g in self.factors)
 
     def distance(self, u: Vertex, v: Vertex) -> int:
@@ -56,7 +66,7 @@ class _Product(Topology):
         graph.factors = tuple(factor.within(budget) for factor in self.factors)
         return graph
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         if not isinstance(value, Sequence) or len(value) != len(self.factors):
             raise InputError(
                 f"a vertex of {self} is one vertex of each factor, not {quoted(value)}"
@@ -70,22 +80,35 @@ class _Product(Topology):
         classes = itertools.product(*(g.vertex_classes for g in self.factors))
         return list(map(self.class_of, itertools.islice(classes, _MOST_CLASSES)))
 
-    def _edge_class(self, v: Vertex, u: Vertex) -> Any:
+    def edge_class_of(self, v: Vertex, u: Vertex) -> Hashable:
         return tuple(
-            (g.class_of(a),) if a == b else (g.class_of(a), g._edge_class(a, b))
+            (g.class_of(a),) if a == b else (g.class_of(a), g.edge_class_of(a, b))
             for g, a, b in zip(self.factors, v, u, strict=True)
         )
 
 
 class Cartesian(_Product):
-    """A step moves in one factor, so distances add and the series of spheres multiply.
+    """The Cartesian product of graphs, in which each step moves in exactly one factor.
 
+    Distances add, so the factors' series of spheres multiply.
+
+    Parameters
+    ----------
+    *factors
+        From 2 to 12 graphs, at least one of them infinite. A finite one may be a list of edges or a
+        networkx graph.
+
+    Examples
+    --------
     >>> from cascadelab.theory import Lattice, RegularTree
     >>> Cartesian(RegularTree(3), Lattice(1)).ball.leading_term
     9*2**t
     """
 
-    _sign, _combine = " x ", staticmethod(sum)
+    _sign = " x "
+
+    def _combine(self, distances: Iterable[int]) -> int:
+        return sum(distances)
 
     def neighbors(self, v: Vertex) -> list[Vertex]:
         return [
@@ -100,29 +123,49 @@ class Cartesian(_Product):
 
 
 class Strong(_Product):
-    """A step moves in either factor or in both, so a ball is a product of balls."""
+    """The strong product of two graphs, in which a step moves in either factor or in both.
 
-    _sign, _combine = " strong ", staticmethod(max)
+    A ball is therefore the product of a ball in each factor.
+
+    Parameters
+    ----------
+    graph
+        An infinite topology.
+    finite
+        A `SmallGraph`, a list of edges or a networkx graph.
+
+    Examples
+    --------
+    >>> from cascadelab.theory import Lattice, path_graph
+    >>> Strong(Lattice(1), path_graph(2)).ball.terms(3)
+    [1, 6, 10]
+    """
+
+    _sign = " strong "
 
     def __init__(self, graph: Any, finite: Any) -> None:
         super().__init__(graph, finite)
         if not any(isinstance(factor, SmallGraph) for factor in self.factors):
             raise InputError(f"one factor of the strong product {self} must be finite")
 
+    def _combine(self, distances: Iterable[int]) -> int:
+        return max(distances)
+
     def neighbors(self, v: Vertex) -> list[Vertex]:
         moves = ([a, *g.neighbors(a)] for g, a in zip(self.factors, v, strict=True))
         return list(itertools.product(*moves))[1:]
 
     def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
-        i = isinstance(self.factors[0], SmallGraph)
-        graph, finite = self.factors[i], self.factors[not i]
+        # The infinite factor has the index i, and the finite one the index j.
+        i, j = (1, 0) if isinstance(self.factors[0], SmallGraph) else (0, 1)
+        graph, finite = self.factors[i], self.factors[j]
         assert isinstance(finite, SmallGraph)
         # Above a vertex h of the finite graph lies a ball around the roots that have reached h.
         # That is all of them after a while, so only the first few terms need correcting.
         settled = graph.spheres_around(*(root[i] for root in roots)).partial_sums()
         balls = len(finite.vertices) * settled
         for h in finite.vertices:
-            arrivals = [(finite.distance(root[not i], h), root[i]) for root in roots]
+            arrivals = [(finite.distance(root[j], h), root[i]) for root in roots]
             corrections = []
             for s in range(max(d for d, _ in arrivals)):
                 arrived = [g for d, g in arrivals if d <= s]

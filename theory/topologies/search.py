@@ -20,9 +20,20 @@ ALWAYS_ALLOWED = 20_000
 
 @dataclass(frozen=True, init=False)
 class Budget:
-    """Each search keeps to about `megabytes`, and all those on one topology share the `seconds`.
+    """Limits on the searches of one topology. Apply them with ``graph.within(budget)``.
 
-    Once the time is spent, a search still lists 20,000 vertices, so that some terms are known.
+    Parameters
+    ----------
+    megabytes
+        The approximate memory that each search may use.
+    seconds
+        The approximate time for all searches together. Once it is spent, a search still lists
+        20,000 vertices, so that some terms are always known.
+
+    Examples
+    --------
+    >>> print(Budget(megabytes=2000))
+    2,000 MB and 60 s
     """
 
     megabytes: int
@@ -44,11 +55,14 @@ class Budget:
 def shells(
     neighbors: Neighbors, roots: dict[Any, int], most: int, deadline: float = math.inf
 ) -> Iterator[dict[Any, int]]:
-    """The complete spheres around the roots, until `most` vertices are met or the graph ends.
+    """Yield the spheres around the roots, until `most` vertices have been met or the graph ends.
 
-    `neighbors` must give a list with no repeats and no loop.
-    Each vertex has the bitwise or of its parents' marks, and a caller may change a sphere's marks.
-    The last sphere is empty just when the graph is finite. Raises InputError on a one-sided edge.
+    Only complete spheres are yielded. Each is a dict from its vertices to their *marks*. A vertex's
+    mark is the bitwise or of those of its neighbours in the sphere before, and a caller may change
+    the marks of a sphere when it is yielded. The last sphere is empty only in a finite graph.
+
+    `neighbors` must give a list with no repeats and no loop. Raises InputError if one end of an
+    edge lists it and the other does not.
     """
     inner: dict[Any, Any] = {}
     shell, met, upward, steps = roots, len(roots), 0, 0
@@ -81,7 +95,10 @@ def shells(
 
 
 class Distances:
-    """From one vertex, by searching from both ends. Its own ball is kept, and grows with use."""
+    """Distances from one vertex v, found by searching from both ends.
+
+    The ball around v is kept between calls. It grows in step with the work spent on the other ends.
+    """
 
     def __init__(self, neighbors: Neighbors, v: Hashable, most: int) -> None:
         self._neighbors, self._v, self._most = neighbors, v, most
@@ -110,6 +127,7 @@ def one_sided(v: Hashable, w: Hashable) -> InputError:
 
 
 def _blame(neighbors: Neighbors, lists: dict[Any, Any]) -> None:
+    """Raise an error that names an edge which only one of its ends lists."""
     for v, listed in lists.items():
         for w in listed:
             if v not in neighbors(w):

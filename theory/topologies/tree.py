@@ -18,11 +18,18 @@ MAX_LISTED_DEGREE = 10**6
 
 @dataclass(frozen=True, init=False)
 class RegularTree(Parametric):
-    """The tree in which every vertex has `degree` neighbours, at least 3 or a symbol.
+    """The infinite tree in which every vertex has the same number of neighbours.
 
     A vertex is its path from the centre: () is the centre, (2,) its third child, and (2, 0) that
     child's first child.
 
+    Parameters
+    ----------
+    degree
+        A whole number of at least 3, or a symbol such as "k".
+
+    Examples
+    --------
     >>> RegularTree("k").f1.closed_form
     (k - 1)*(k - 1)**t/(k - 2) - 1/(k - 2)
     """
@@ -61,7 +68,7 @@ class RegularTree(Parametric):
             return f(t)
         return f(t) - f(shared) + distance % 2 * self.f1.integer_at(shared)
 
-    def vertex(self, value: Any) -> Vertex:
+    def vertex(self, value: Vertex) -> Vertex:
         self._check(path := tuple(value) if isinstance(value, list | tuple) else (value,))
         return path
 
@@ -89,7 +96,7 @@ class RegularTree(Parametric):
 
 
 def path_distance(u: Vertex, v: Vertex) -> int:
-    """In any tree whose vertices are their paths from the root."""
+    """The distance between two vertices of a tree, each written as its path from the root."""
     shared = 0
     while shared < min(len(u), len(v)) and u[shared] == v[shared]:
         shared += 1
