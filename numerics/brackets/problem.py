@@ -18,7 +18,7 @@ from ...theory.exact.formula import number
 from ...theory.exact.inputs import whole_number
 from ...theory.series.sequence import GrowthSequence
 from ...theory.topologies.base import Symmetric
-from ..channels.channel_walks import walks_of
+from ..channels.families import walks_of
 from ..core.results import short
 
 MAX_LOG_N = 10**9

@@ -3,17 +3,16 @@
 import math
 from functools import cache, lru_cache
 from itertools import accumulate, product
-from typing import Any
 
 import numpy as np
 import sympy as sp
 from flint import arb, arb_poly, ctx
 
-from ...theory import Channel, Discrete, Evidence, Exponential, Gaussian, Poisson, Undecided
+from ...theory import Channel, Evidence, Exponential, Poisson, Undecided
 from ...theory.exact.balls import enclose, sign
 from ...theory.exact.precision import working_precision
 from ..core.arrays import Floats
-from .tails import lower_tail
+from . import exact_tails
 from .walks import Cumulants, Pair, Walk
 
 _LONGEST_TABLE, _FINEST_GRID = 4096, 100
@@ -24,24 +23,15 @@ _MOST_PAIRED_LETTERS = 12
 _LARGEST_SHAPE = 20_000
 _MOST_PAIR_TERMS = 300
 _QUADRATURE_BITS = 40
+_CACHED_TAILS = 4096
 
 
-@lru_cache(maxsize=4)
-def walks_of(channel: Channel) -> tuple[Walk, Walk]:
-    """The walks of log X_v and of Z_vu."""
-    if isinstance(channel, Discrete):
-        walk = _Letters([(enclose(atom.log_ratio), enclose(atom.q0)) for atom in channel.atoms])
-    elif isinstance(channel, Poisson | Exponential):
-        walk = _Arrivals(channel)
-    else:
-        walk = _Formula(channel)
-    return walk, walk.pair()
+class FormulaWalk(Walk):
+    """The walk of any channel, from the derivatives of its psi."""
 
-
-class _Formula(Walk):
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, *, is_normal: bool = False) -> None:
         super().__init__()
-        self.channel, self.is_normal = channel, isinstance(channel, Gaussian)
+        self.channel, self.is_normal = channel, is_normal
         self._s, self._bits = sp.Dummy("s", real=True), ctx.prec
         psi = channel.finite_psi(self._s)
         self._derivatives = [psi.diff(self._s, order) for order in (0, 1, 2, 4)]
@@ -52,31 +42,57 @@ class _Formula(Walk):
     def cumulants(self, s: float) -> Cumulants:
         return self._cumulants(s)
 
-    def _evaluate(self, s: float) -> Any:
+    def _evaluate(self, s: float) -> Cumulants:
         try:
             if 0 <= s <= 1 or self.channel.has_moment(sp.Rational(s)):
                 with working_precision(self._bits):
-                    return tuple(enclose(d, {self._s: arb(s)}) for d in self._derivatives)
+                    at = {self._s: arb(s)}
+                    psi, mean, variance, fourth = (enclose(d, at) for d in self._derivatives)
+                    return psi, mean, variance, fourth
         except Undecided:
             pass
-        return (arb.nan(),) * 4
+        return arb.nan(), arb.nan(), arb.nan(), arb.nan()
 
 
-class _Arrivals(_Formula):
+class _ArrivalWalk(FormulaWalk):
     """S_m is linear in a Poisson count, or in the time of the m-th arrival."""
 
     def __init__(self, channel: Poisson | Exponential) -> None:
         super().__init__(channel)
-        self.exact_slope = channel.slope
         self.slope, self.shift = enclose(channel.slope), enclose(channel.shift)
-        self.rates, self.counts = list(map(enclose, channel.parameters)), type(channel) is Poisson
-        self._count_tail = lru_cache(4096)(self._sum_counts)
+        self.rates = [enclose(rate) for rate in channel.parameters]
+
+    def _edge(self, m: int, y: arb, above: bool) -> tuple[arb, bool]:
+        """The sum of m signals at which S_m = y, and whether the wanted tail has larger sums."""
+        return (y - m * self.shift) / self.slope, above == (self.slope > 0)
+
+
+class WaitWalk(_ArrivalWalk):
+    """The walk of the exponential channel."""
+
+    def __init__(self, channel: Exponential) -> None:
+        super().__init__(channel)
+        self._waits = channel
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
-        (before, after), edge = self.rates, (y - m * self.shift) / self.slope
-        larger = above == (self.slope > 0)
-        if not self.counts:
-            return _gamma_tail(m, edge * (before + s * (after - before)), larger)
+        before, after = self.rates
+        edge, larger = self._edge(m, y, above)
+        return _gamma_tail(m, edge * (before + s * (after - before)), larger)
+
+    def pair(self) -> Walk:
+        return _WaitPair(self, self._waits)
+
+
+class CountWalk(_ArrivalWalk):
+    """The walk of the Poisson channel."""
+
+    def __init__(self, channel: Poisson) -> None:
+        super().__init__(channel)
+        self._counts = channel
+        self._count_tail = lru_cache(_CACHED_TAILS)(self._sum_counts)
+
+    def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
+        edge, larger = self._edge(m, y, above)
         if (count := edge.ceil().unique_fmpz()) is None or edge.contains(count):
             return None
         return self._count_tail(m, int(count), s, larger)
@@ -86,34 +102,55 @@ class _Arrivals(_Formula):
         return _gamma_tail(count, m * self.rates[0] * (s * self.slope).exp(), not larger)
 
     def pair(self) -> Walk:
-        return _ArrivalPair(self)
+        return _CountPair(self, self._counts)
 
 
-class _ArrivalPair(Pair):
-    def __init__(self, single: _Arrivals) -> None:
+def _is_error_of_a_test(s: float, above: bool) -> bool:
+    """Whether this is the lower tail under P_1, or its mirror image, the upper tail under P_0."""
+    return (s, above) in ((1, False), (0, True))
+
+
+class _WaitPair(Pair):
+    def __init__(self, single: WaitWalk, channel: Exponential) -> None:
         super().__init__(single)
-        self._below = lru_cache(4096)(lambda m, level: lower_tail(single.channel, m, level)())
-        self.counts, self._spacing = single.counts, abs(single.slope)
-        self._exact_spacing = single.exact_slope * sign(single.exact_slope)
-        low, high = sorted(single.rates, key=arb.mid)
-        self._lead = lru_cache(4096)(lambda m, most: _lead_at_most(most, m * low, m * high))
-        self._terms_each = sum(single.rates) if single.counts else 1
+        self._below = lru_cache(_CACHED_TAILS)(
+            lambda m, level: exact_tails.exponential(channel, m, level)()
+        )
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
-        if (s, above) not in ((1, False), (0, True)) or not m * self._terms_each < _MOST_PAIR_TERMS:
+        if not _is_error_of_a_test(s, above) or m >= _MOST_PAIR_TERMS:
             return None
-        if self.counts:  # Any level between the same two atoms will do.
-            count = (y / self._spacing).ceil().unique_fmpz()
-            if count is None or abs(count) > _MOST_PAIR_TERMS:
-                return None
-            most = -int(count) if above else int(count) - 1
-            if (chance := self._lead(m, most)) is not None:
-                return chance
-            level = (int(count) - sp.S.Half) * self._exact_spacing
-        else:
-            mantissa, exponent = map(int, y.man_exp())
-            level = mantissa * sp.Integer(2) ** exponent
-        return self._below(m, -level if above else level)  # Under P_0 the walk is mirrored.
+        mantissa, exponent = map(int, y.man_exp())
+        level = mantissa * sp.Integer(2) ** exponent
+        return self._below(m, -level if above else level)
+
+
+class _CountPair(Pair):
+    def __init__(self, single: CountWalk, channel: Poisson) -> None:
+        super().__init__(single)
+        self._below = lru_cache(_CACHED_TAILS)(
+            lambda m, level: exact_tails.poisson(channel, m, level)()
+        )
+        self._spacing = abs(single.slope)
+        self._exact_spacing = channel.slope * sign(channel.slope)
+        low, high = sorted(single.rates, key=arb.mid)
+        self._lead = lru_cache(_CACHED_TAILS)(
+            lambda m, most: _lead_at_most(most, m * low, m * high)
+        )
+        self._terms_each = low + high
+
+    def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
+        if not _is_error_of_a_test(s, above) or not m * self._terms_each < _MOST_PAIR_TERMS:
+            return None
+        count = (y / self._spacing).ceil().unique_fmpz()
+        if count is None or abs(count) > _MOST_PAIR_TERMS:
+            return None
+        most = -int(count) if above else int(count) - 1
+        if (chance := self._lead(m, most)) is not None:
+            return chance
+        # Any level between the same two atoms will do.
+        level = (int(count) - sp.S.Half) * self._exact_spacing
+        return self._below(m, -level if above else level)
 
 
 def _lead_at_most(most: int, small: arb, large: arb) -> arb | None:
@@ -147,7 +184,7 @@ def _gamma_tail(shape: int, x: arb, upper: bool) -> arb | None:
     return tail if upper == late else 1 - tail
 
 
-class _Letters(Walk):
+class LetterWalk(Walk):
     """On a grid, the law of S_m is a power of a polynomial.
 
     The grid fits exactly where the atoms are evenly spaced. Otherwise each misses it by a known
@@ -177,7 +214,7 @@ class _Letters(Walk):
         if len(self.logs) > _MOST_PAIRED_LETTERS:
             return super().pair()
         atoms = list(zip(self.logs, self.masses, strict=True))
-        return _Letters([(a - b, p * q * b.exp()) for (a, p), (b, q) in product(atoms, atoms)])
+        return LetterWalk([(a - b, p * q * b.exp()) for (a, p), (b, q) in product(atoms, atoms)])
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
         if m > _LONGEST_TABLE:

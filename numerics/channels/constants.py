@@ -8,7 +8,7 @@ from ...theory.exact.decimals import Scalar
 from ...theory.exact.implicit import Implicit
 from ...theory.exact.inputs import whole_number
 from ...theory.stopping_times import error_level
-from ..core.digits import Value, certify
+from ..core.digits import MAX_DIGITS, Value, certify, digit_count
 from ..core.results import Result, Table, short
 from ..inputs.spellings import as_channel, as_topology
 from .tails import Tail, tail
@@ -71,6 +71,8 @@ class Constants(Result):
             notes.append(f"For {', '.join([*conditions, 'Q0 != Q1'])}.")
         if channel.evidence is Evidence.UNDECIDED:
             notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")
+        if channel.most_digits is not None:
+            notes.append(f"It works in doubles, so at most {channel.most_digits} digits are shown.")
         if not channel.has_rate_function:
             notes.append("D is infinite, so I, C, a_2 and b_2 are not defined.")
         if self["lambda"].decimal == "inf":
@@ -115,6 +117,7 @@ def constants(
     """
     law, graph = as_channel(channel), None if topology is None else as_topology(topology)
     level, inputs = error_level(alpha), {}
+    digits = min(digit_count(digits), law.most_digits or MAX_DIGITS)
     formulas = {key: getattr(law, key) for key in ("kl_10", "kl_01", "D")}
     if renyi is not None:
         formulas |= {"renyi_10": law.renyi(renyi), "renyi_01": law.renyi(renyi, reverse=True)}

@@ -1,7 +1,6 @@
 """Draws of log L for a user's own densities."""
 
 import math
-from abc import abstractmethod
 from functools import cache
 from typing import Any
 
@@ -9,44 +8,27 @@ import numpy as np
 import sympy as sp
 from flint import arb
 
-from ...theory import Channel, Densities, InputError, Undecided
+from ...theory import Densities, Undecided
 from ...theory.channels.density_closed_forms import Kernel
 from ...theory.channels.density_integrals import Integrated
 from ...theory.exact.balls import to_float
 from ...theory.exact.precision import working_precision
 from ...theory.exact.quadrature import resolved
-from ..core.arrays import Floats, Scores
+from ..core.arrays import Floats
 from .draws import FiniteLaw, fill_normal
-from .samplers import Sampler
+from .sums import OneByOne, Sampler
 
-_BLOCK = 1 << 18
 _MOST_CELLS = 60_000
 _TOLERANCE = 1e-5
 
 
-def density_sampler(channel: Channel) -> Sampler:
-    if not isinstance(channel, Densities):
-        raise InputError(f"there is no sampler for {channel}; give it as Discrete or Densities")
-    if isinstance(channel.moments, Kernel):
-        return _Family(channel.moments)
-    return _Cells(channel, channel.moments)
+def density_sampler(channel: Densities) -> Sampler:
+    """Exact draws where the densities have a closed form, and draws from a table otherwise."""
+    moments = channel.moments
+    return KernelSampler(moments) if isinstance(moments, Kernel) else _Cells(channel, moments)
 
 
-class _OneByOne(Sampler):
-    sums_at_once = False
-
-    @abstractmethod
-    def _draw(self, rng: np.random.Generator, affected: bool, size: int) -> Floats: ...
-
-    def fill(self, rng: np.random.Generator, affected: bool, count: int, out: Scores) -> None:
-        out[:] = 0
-        layers = _BLOCK // (len(out) + 1) + 1
-        for done in range(0, count if len(out) else 0, layers):
-            size = min(layers, count - done) * len(out)
-            out += self._draw(rng, affected, size).reshape(-1, len(out)).sum(axis=0)
-
-
-class _Family(_OneByOne):
+class KernelSampler(OneByOne):
     """Exact: log L = c + a A(y) + b B(y), and the family says how to draw A and B."""
 
     def __init__(self, kernel: Kernel) -> None:
@@ -82,7 +64,7 @@ def _log_gamma(rng: np.random.Generator, shape: float, size: int) -> Floats:
     return np.log(rng.standard_gamma(shape + 1, size)) - rng.standard_exponential(size) / shape
 
 
-class _Cells(_OneByOne):
+class _Cells(OneByOne):
     """The support is cut into small cells. Within one, log L is uniform around its true mean."""
 
     caveat = (

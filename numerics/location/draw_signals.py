@@ -118,7 +118,7 @@ def _rounds(
     distance = search(graph.adjacency, origin)[1]
     for t in range(MAX_SIGNALS + 1):
         _afford(graph, t + 1)
-        yield readings.draw(rng, (0 <= distance) & (distance <= t))
+        yield readings.family.draw(rng, (0 <= distance) & (distance <= t))
 
 
 def _tested(graph: FiniteGraph, values: Any) -> dict[Any, float]:

@@ -35,6 +35,8 @@ class Densities(FromMoments):
     2
     """
 
+    moments: Kernel | Integrated  # pyright: ignore[reportIncompatibleVariableOverride]
+
     def __init__(
         self,
         q0: Scalar,

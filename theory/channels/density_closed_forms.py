@@ -13,7 +13,7 @@ from typing import Literal
 import sympy as sp
 
 from .base import Formula
-from .moments import Moments
+from .moments import FromMoments, Moments
 
 KernelFamily = Literal["normal", "gamma", "beta"]
 TwoParameters = tuple[Formula, Formula]
@@ -44,6 +44,12 @@ class Kernel(Moments):
 
     def _mixed(self, s: Formula) -> list[Formula]:
         return [u + s * gap for u, gap in zip(self.before, self.differences, strict=True)]
+
+
+class KernelChannel(FromMoments):
+    """A channel whose L has the same law as that of the two densities in `kernel`."""
+
+    kernel: Kernel
 
 
 def _log_integral(family: KernelFamily, a: Formula, b: Formula, p: Formula) -> Formula:

@@ -14,7 +14,7 @@ import sympy as sp
 from ..errors import InputError
 from ..exact.powers import bit_size, log, power
 from .base import MAX_PARAMETER_DIGITS, SAME_LAWS, Channel, Formula
-from .density_closed_forms import Kernel, beta_kernel, gamma_kernel, normal_kernel
+from .density_closed_forms import Kernel, KernelChannel, beta_kernel, gamma_kernel, normal_kernel
 from .discrete import MAX_LETTERS, Bernoulli, Discrete
 from .families import Exponential, Gaussian, Poisson
 from .moments import FromMoments, Moments
@@ -100,10 +100,11 @@ class Pair(_ReadByScipy, FromMoments):
             self.most_digits = min(_MOST_DIGITS, _DIGITS_OF_PSI + math.floor(math.log10(distance)))
 
 
-class KernelPair(Pair):
+class KernelPair(Pair, KernelChannel):
     """Two laws whose signals are normal, gamma-type or beta after one change of variable."""
 
     def __init__(self, q0: Law, q1: Law, kernel: Kernel) -> None:
+        self.kernel = kernel
         super().__init__(q0, q1, kernel)
         self._require_a_difference(kernel.differences[1:])
 
