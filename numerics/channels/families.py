@@ -221,6 +221,9 @@ class Kernels(Family[KernelChannel]):
 
         return KernelSampler(self.channel.kernel)
 
+    def check_readable(self) -> None:
+        pass  # Its psi is derived from the laws themselves, so the two cannot disagree.
+
 
 class TypedDensities(_BuiltIn[Densities]):
     possible_values = "numbers at which both densities are positive"
@@ -273,7 +276,9 @@ def family_of(channel: Channel) -> Family[Any]:
 
 def signal_family_of(channel: Channel) -> Family[Any]:
     """The same for single signals. A channel's own `sample` and `log_ratio` come first."""
-    return Family(channel) if isinstance(channel, HasSignals) else family_of(channel)
+    family = family_of(channel)
+    overridden = isinstance(family, _BuiltIn) and isinstance(channel, HasSignals)
+    return Family(channel) if overridden else family
 
 
 @lru_cache(maxsize=4)

@@ -1,11 +1,12 @@
 """One simulated cascade on a finite network, with every signal kept."""
 
 import csv
+import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -18,15 +19,36 @@ from ..core.runner import read_seed
 from ..files.output import Output
 from ..files.text import as_cell
 from ..inputs.graphs import as_network
-from ..inputs.spellings import as_channel
+from ..inputs.spellings import GraphLike, as_channel
 from ..networks.adjacency import search
 from ..networks.finite import FiniteGraph
 
+if TYPE_CHECKING:
+    from ..estimators.base import Estimator
+
 MAX_SIGNALS = 2 * 10**7
+_OWN_STREAM = 1 << 40  # Keeps a recorded trial's random numbers apart from the runner's.
+
+
+class Simulated(Protocol):
+    """What `record_trial` needs to know about a simulation."""
+
+    @property
+    def graph(self) -> GraphLike: ...
+    @property
+    def n(self) -> int: ...
+    @property
+    def estimator(self) -> "Estimator": ...
+    @property
+    def uniform(self) -> bool: ...
+    @property
+    def max_time(self) -> int: ...
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The source of one simulated cascade, and all its signals."""
+
     source: Any
     rounds: tuple[dict[Any, float], ...] = field(repr=False, hash=False)
     """From time 0, the value at each tested vertex, as `Locator.observe` takes it."""
@@ -41,30 +63,50 @@ class Trial:
         force
             Replace the file whatever it holds.
         """
-        self._write(Output("simulate", file, force=force))
+        _write(self, Output("simulate", file, force=force))
 
-    def _write(self, output: Output) -> None:
-        with output.drafts() as (draft,), draft.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(("time", "vertex", "value"))
-            if not any(self.rounds):  # A table with no row would look like a failed export.
-                writer.writerow((0, as_cell(self.source), "NA"))
-            for t, signals in enumerate(self.rounds):
-                writer.writerows(
-                    (t, as_cell(v), repr(y).removesuffix(".0")) for v, y in signals.items()
-                )
+
+def _write(trial: Trial, output: Output) -> None:
+    with output.drafts() as (draft,), draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(("time", "vertex", "value"))
+        if not any(trial.rounds):  # A table with no row would look like a failed export.
+            writer.writerow((0, as_cell(trial.source), "NA"))
+        for t, signals in enumerate(trial.rounds):
+            writer.writerows(
+                (t, as_cell(v), repr(y).removesuffix(".0")) for v, y in signals.items()
+            )
 
 
 def draw_signals(
-    network: Any,
+    network: GraphLike,
     channel: Channel | str,
     rounds: Scalar,
     *,
     source: Hashable | None = None,
     seed: Scalar = 0,
 ) -> Trial:
-    """A cascade's first rounds, from `source` or a random vertex of the largest component.
+    """Simulate the first rounds of one cascade, and keep every signal.
 
+    Parameters
+    ----------
+    network
+        A file, or a graph from Python.
+    channel
+        A spelling, a `Channel`, or a pair of frozen scipy.stats distributions.
+    rounds
+        The number of rounds, the first of which is at time 0.
+    source
+        Where the cascade starts. By default it is a random vertex of the largest component.
+    seed
+        The same seed gives the same trial.
+
+    Returns
+    -------
+    Trial
+
+    Examples
+    --------
     >>> trial = draw_signals([("a", "b"), ("b", "c")], "bernoulli:1e-9,0.999999999", 2, source="a")
     >>> trial.rounds
     ({'a': 1.0, 'b': 0.0, 'c': 0.0}, {'a': 1.0, 'b': 1.0, 'c': 0.0})
@@ -79,7 +121,7 @@ def draw_signals(
 
 
 def record_trial(
-    job: Any,
+    job: Simulated,
     channel: Channel,
     seed: int,
     file: Path,
@@ -88,26 +130,30 @@ def record_trial(
     inputs: Iterable[object] = (),
 ) -> dict[str, Any]:
     """Follow one more trial of a simulation until its rule stops, and write its signals."""
-    from .locator import Locator
+    from .tracker import Tracker
 
     output = Output("simulate", file, force=force, inputs=inputs)
-    graph, name = as_network(job.graph, None, "writing signals"), job.design.estimator
-    locator = Locator(graph, channel, n=job.n, seed=seed)
-    locator._follow([job.design])
-    rng = np.random.default_rng([seed, 1 << 40])  # apart from the runner's streams
+    graph, estimator = as_network(job.graph, None, "writing signals"), job.estimator
+    readings = Readings(channel)
+    tracker = Tracker(graph, readings, [estimator], job.n, seed)
+    rng = np.random.default_rng([seed, _OWN_STREAM])
     origin = int(graph.component[rng.integers(job.n) if job.uniform else 0])
-    last = min(job.max_time, max(locator._geometry.reach, job.design.horizon or 0))
+    last = job.max_time
+    if estimator.is_predictable:  # Signals tell it nothing new once the network is covered.
+        last = min(last, max(tracker.covering_time, estimator.horizon or 0))
     rounds = []
-    for t, values in enumerate(islice(_rounds(graph, locator._readings, origin, rng), last + 1)):
+    for t, values in enumerate(islice(_rounds(graph, readings, origin, rng), last + 1)):
         rounds.append(_tested(graph, values))
-        locator._add_round(t, np.arange(len(values)), values)
-        if locator.stops[name]:
+        tracker.add_round(t, np.arange(len(values)), values)
+        if tracker.stops[estimator.name]:
             break
-    Trial(graph.vertices[origin], tuple(rounds))._write(output)
-    stop = locator.stops[name]
+    _write(Trial(graph.vertices[origin], tuple(rounds)), output)
+    stop = tracker.stops[estimator.name]
     return {
-        **{"file": str(file), "source": str(graph.vertices[origin])},
-        **{"stop_time": stop and stop.time, "estimate": stop and str(stop.estimate)},
+        "file": str(file),
+        "source": str(graph.vertices[origin]),
+        "stop_time": None if stop is None else stop.time,
+        "estimate": None if stop is None else str(stop.estimate),
     }
 
 
@@ -121,8 +167,9 @@ def _rounds(
         yield readings.family.draw(rng, (0 <= distance) & (distance <= t))
 
 
-def _tested(graph: FiniteGraph, values: Any) -> dict[Any, float]:
-    return {v: y for v, y in zip(graph.vertices, values.tolist(), strict=True) if y == y}
+def _tested(graph: FiniteGraph, values: Floats) -> dict[Any, float]:
+    signals = zip(graph.vertices, values.tolist(), strict=True)
+    return {v: y for v, y in signals if not math.isnan(y)}
 
 
 def _afford(graph: FiniteGraph, rounds: int) -> None:

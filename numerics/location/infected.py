@@ -10,24 +10,28 @@ import numpy as np
 
 from ...theory import Evidence, InputError, RegularTree, Topology
 from ...theory.exact.decimals import Scalar
-from ..core.results import Result, Table, some
+from ..core.digits import Value
+from ..core.results import Table, TabularResult, some
 from ..core.runner import read_seed
 from ..inputs.graphs import as_graph, as_network
+from ..inputs.spellings import GraphLike
 from ..networks.finite import FiniteGraph
 from ..rumor.centrality import rumor_centrality
 from ..rumor.distance_law import distance_law
-from .infected_files import read_infected
+from .infected_files import Graph, read_infected
 
 MODEL = (
     "Model: from one source, the rumor crosses each edge after an exponential wait, and the "
     "infected are seen once, all of them and without error."
 )
-_LONGEST_RADIUS = 20  # Its coverage is beyond every level that is allowed.
+_LONGEST_RADIUS = 20  # Its coverage exceeds the highest level that can be asked for.
 
 
 @dataclass(frozen=True, repr=False)
-class RumorCenter(Result):
-    network: Any
+class RumorCenter(TabularResult):
+    """The result of `locate` on a list of infected vertices."""
+
+    network: Graph
     estimate: Any
     """The vertex of greatest rumor centrality R, or one of the `ties`."""
     ties: tuple[Any, ...]
@@ -35,7 +39,7 @@ class RumorCenter(Result):
     """log R, from the highest down. These are doubles; the `ties` are compared exactly."""
     radius: int | None
     """The source is within this of the estimate, with probability `coverage`."""
-    coverage: Any
+    coverage: Value | None
     level: float
     top: int
     notes: tuple[str, ...]
@@ -64,18 +68,24 @@ class RumorCenter(Result):
             Table("Ranking by rumor centrality R (doubles, not certified)", header, ranked),
         ]
 
+    def _frame_data(self) -> dict[str, list[object]]:
+        logs = self.log_centrality
+        return {"vertex": list(logs), "log_centrality": list(logs.values())}
+
     def _data(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "top"} | {
             "estimate": str(self.estimate),
-            **{key: list(map(str, getattr(self, key))) for key in ("ranking", "ties")},
+            "ranking": [str(v) for v in self.ranking],
+            "ties": [str(v) for v in self.ties],
             "log_centrality": {str(v): log for v, log in self.log_centrality.items()},
             "stop_time": None,
         }
 
 
 def rumor_center(
-    network: Any, infected: Any, header: bool | None, level: float, top: int, seed: Scalar
+    network: GraphLike, infected: Any, header: bool | None, level: float, top: int, seed: Scalar
 ) -> RumorCenter:
+    """Find the rumor centre of the infected. The arguments are those of `locate`."""
     rng = np.random.default_rng(read_seed(seed))
     if not isinstance(graph := as_graph(network), Topology):
         graph = as_network(graph, None, "locating a source")
@@ -104,13 +114,19 @@ def rumor_center(
             f"The radius is from the distance law at degree {degree}, which is exact here."
         )
     return RumorCenter(
-        *(graph, estimate, found.centers, {v: found.values[v] for v in ranked}),
-        *(radius, coverage, level, min(top, len(found.values))),
-        (*notes, *input_notes, *getattr(graph, "notes", ())),
+        network=graph,
+        estimate=estimate,
+        ties=found.centers,
+        log_centrality={v: found.values[v] for v in ranked},
+        radius=radius,
+        coverage=coverage,
+        level=level,
+        top=min(top, len(found.values)),
+        notes=(*notes, *input_notes, *getattr(graph, "notes", ())),
     )
 
 
-def _regular_degree(graph: Any, infected: list[Any]) -> int | str:
+def _regular_degree(graph: Graph, infected: list[Any]) -> int | str:
     """The degree, if the rumor has so far spread as on a regular tree; or else why it has not."""
     if isinstance(graph, RegularTree):
         return graph.degree

@@ -11,11 +11,12 @@ from ..network_files.table_options import Columns, TableOptions, with_options
 from .result import Location, confidence
 
 if TYPE_CHECKING:
+    from ..inputs.spellings import GraphLike
     from .infected import RumorCenter
 
 
 def locate(
-    network: Any,
+    network: "GraphLike",
     signals: Any = None,
     channel: Channel | str | None = None,
     *,
@@ -42,7 +43,8 @@ def locate(
         A file, or a graph from Python.
     signals, channel
         A file or a DataFrame with the columns time, vertex and value, or with a column for each
-        vertex or each time; or rows of (time, vertex, value).
+        vertex or each time; or rows of (time, vertex, value). The channel is a spelling, a
+        `Channel`, or a pair of frozen scipy.stats distributions.
     infected
         A file, or a collection of labels.
     vertex, n, alpha, seed
@@ -50,7 +52,7 @@ def locate(
     start, step
         Time 0 of the signals, and the time that one hop takes.
     level
-        That of the credible set, or of the confidence radius.
+        The probability of the credible set, or the coverage of the confidence radius.
     top
         The length of the ranking.
     infected_header
@@ -62,6 +64,12 @@ def locate(
     -------
     Location or RumorCenter
         The first from signals, and the second from the infected.
+
+    Examples
+    --------
+    >>> path = [("a", "b"), ("b", "c")]
+    >>> locate(path, [(0, "a", 1), (0, "b", 0), (0, "c", 0)], "bernoulli:0.1,0.9").estimate
+    'a'
     """
     network = with_options(network, TableOptions.read(layout, columns, header, missing))
     mass, shown = confidence(level), whole_number(top, "top", 1)
@@ -70,8 +78,15 @@ def locate(
     if infected is not None:
         from .infected import rumor_center
 
-        options = {"channel": channel, "vertex": vertex, "n": n, "alpha": alpha}
-        for name, value in (options | {"start": start, "step": step}).items():
+        options = {
+            "channel": channel,
+            "vertex": vertex,
+            "n": n,
+            "alpha": alpha,
+            "start": start,
+            "step": step,
+        }
+        for name, value in options.items():
             if value is not None:
                 raise InputError(f"--{name} goes with --signals, and not with --infected")
         return rumor_center(network, infected, infected_header, mass, shown, seed)
@@ -85,12 +100,12 @@ def locate(
 
     error_level = "0.1" if alpha is None else alpha
     locator = Locator(network, channel, vertex=vertex, n=n, alpha=error_level, seed=seed)
-    table = read_signals(signals, locator.network, locator._readings, Clock(start, step))
-    if len(table.times) and (first := int(table.times[0])) >= max(locator._geometry.reach, 1):
+    table = read_signals(signals, locator.network, locator.readings, Clock(start, step))
+    if len(table.times) and (first := int(table.times[0])) >= max(locator.covering_time, 1):
         raise InputError(
             f"the first signals are at time {first:,}, when a cascade from time 0 has covered the "
             "network from any source; say with --start when it began"
         )
     for t, vertices, values in table.rounds():
-        locator._add_round(t, vertices, values)
+        locator.add_round(t, vertices, values)
     return replace(locator.result(level, top), input_notes=table.notes)

@@ -10,7 +10,7 @@ from ...theory.errors import quoted
 from ...theory.exact.balls import to_float
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.formula import number
-from ..core.results import Result, Table, some
+from ..core.results import Table, TabularResult, some
 from ..networks.finite import FiniteGraph
 
 MODEL = "Model: one cascade starts at time 0 and spreads one hop a step."
@@ -19,12 +19,14 @@ _FINEST, _COARSEST = 1e-300, 1e-5
 
 @dataclass(frozen=True)
 class Stop:
+    """When a stopping rule stopped, and the vertex that it answered."""
+
     time: int
     estimate: Any
 
 
 @dataclass(frozen=True, repr=False)
-class Location(Result):
+class Location(TabularResult):
     """What the signals up to `time` say about the source."""
 
     network: FiniteGraph
@@ -52,6 +54,8 @@ class Location(Result):
     """The distance that is counted between components."""
     top: int
     input_notes: tuple[str, ...] = ()
+    rounding_note: str | None = None
+    """What `rounding` assumes about a log L that SciPy or the user's own code computes."""
 
     @property
     def ranking(self) -> list[Any]:
@@ -59,13 +63,19 @@ class Location(Result):
 
     @property
     def stop_time(self) -> int | None:
-        """The Bayes rule's."""
+        """When the Bayes rule stopped, or None if it would go on."""
         return stop.time if (stop := self.stops["bayes"]) else None
 
     @property
     def evidence(self) -> Evidence:
-        """Of the probabilities, given the model."""
-        return Evidence.VERIFIED if self.rounding < _COARSEST else Evidence.UNDECIDED
+        """How the probabilities are known, given the model."""
+        is_bounded = self.rounding < _COARSEST and not self._has_uncertified_densities
+        return Evidence.VERIFIED if is_bounded else Evidence.UNDECIDED
+
+    @property
+    def _has_uncertified_densities(self) -> bool:
+        """Whether log L comes from a scipy.stats density of which nothing more is known."""
+        return self.rounding_note is not None and self.channel.evidence is Evidence.UNDECIDED
 
     @property
     def estimate_evidence(self) -> Evidence:
@@ -88,10 +98,14 @@ class Location(Result):
             )
         if self.log_evidence < 0 and self.signals:
             notes.append(
-                "These signals fit no cascade at all better than they fit this model (log Bayes "
-                f"factor {self.log_evidence:.3g}). Check the channel and the starting time."
+                "These signals are more likely with no cascade at all than under this model (log "
+                f"Bayes factor {self.log_evidence:.3g}). Check the channel and the starting time."
             )
         notes.append(f"Rounding moves each probability by less than {2 * self.rounding:.0e} of it.")
+        if self.rounding_note is not None:
+            notes[-1] += f" {self.rounding_note}"
+        if self._has_uncertified_densities:
+            notes.append("Uncertified: the error of SciPy's densities has no proved bound.")
         return [*notes, *self.input_notes, *self.network.notes]
 
     def tables(self) -> list[Table]:
@@ -112,8 +126,8 @@ class Location(Result):
             for name, stop in self.stops.items()
         ]
         promise = (
-            f"The last three keep the mean error at most {self.alpha:g} from any source, "
-            "where never answering counts as no error."
+            f"The last three rules keep the mean error at most {self.alpha:g} from any "
+            "source. A rule that never answers counts as making no error."
         )
         return [
             Table(title, ("quantity", "known", "value"), rows, self.notes),
@@ -121,27 +135,36 @@ class Location(Result):
             Table(f"Stopping rules ({known})", ("rule", "stops at", "answer"), stops, [promise]),
         ]
 
-    def _data(self) -> dict[str, Any]:
-        plain = {
-            key: value for key, value in vars(self).items() if key not in ("top", "input_notes")
+    def _frame_data(self) -> dict[str, list[object]]:
+        credible = set(self.credible_set)
+        return {
+            "vertex": list(self.posterior),
+            "probability": list(self.posterior.values()),
+            "credible": [v in credible for v in self.posterior],
         }
+
+    def _data(self) -> dict[str, Any]:
+        omitted = ("top", "input_notes", "rounding_note")
+        plain = {key: value for key, value in vars(self).items() if key not in omitted}
         return plain | {
             "estimate": str(self.estimate),
-            **{
-                key: list(map(str, getattr(self, key)))
-                for key in ("ranking", "ties", "credible_set")
-            },
+            "ranking": [str(v) for v in self.ranking],
+            "ties": [str(v) for v in self.ties],
+            "credible_set": [str(v) for v in self.credible_set],
             "posterior": {str(v): p for v, p in self.posterior.items()},
             "stop_time": self.stop_time,
             "stops": {
                 name: stop and {"time": stop.time, "estimate": str(stop.estimate)}
                 for name, stop in self.stops.items()
             },
-            **{key: getattr(self, key) for key in ("evidence", "estimate_evidence", "notes")},
+            "evidence": self.evidence,
+            "estimate_evidence": self.estimate_evidence,
+            "notes": self.notes,
         }
 
 
 def confidence(level: Scalar) -> float:
+    """Read the level of a credible set or a confidence radius."""
     if not 0 < (value := to_float(number(level, "the level"))) <= 1 - 1e-6:
         raise InputError(f"the level must be above 0 and at most 0.999999, not {quoted(level)}")
     return value

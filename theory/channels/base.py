@@ -18,7 +18,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 import sympy as sp
-from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from ..errors import InputError, Undecided, quoted
@@ -46,11 +45,11 @@ SAME_LAWS = "Q0 and Q1 are the same law, so the signals say nothing about the so
 class HasSignals(Protocol):
     """The two methods that let a subclass of `Channel` be simulated and observed."""
 
-    def sample(self, rng: np.random.Generator, affected: bool, size: int) -> NDArray[np.float64]:
+    def sample(self, rng: np.random.Generator, affected: bool, size: int) -> NDArray[np.floating]:
         """Draw `size` independent signals with `rng`: from Q1 if `affected`, and else from Q0."""
         ...
 
-    def log_ratio(self, signals: NDArray[np.float64]) -> NDArray[np.float64]:
+    def log_ratio(self, signals: NDArray[np.floating]) -> NDArray[np.floating]:
         """log L at each signal, or NaN where the signal is impossible."""
         ...
 
@@ -96,7 +95,7 @@ class Channel(ABC):
         return sp.Tuple(*self.parameters).free_symbols
 
     @property
-    def conditions(self) -> tuple[Relational, ...]:
+    def conditions(self) -> tuple[Formula, ...]:
         """The relations on the real `symbols` that make this a valid channel.
 
         Every formula holds wherever they all do. No other sign is assumed.

@@ -8,6 +8,7 @@ from flint import arb
 from ..errors import Undecided
 from ..evidence import Evidence
 from ..exact.balls import enclose
+from ..exact.implicit import Supremum
 from ..exact.precision import working_precision
 from ..exact.quadrature import Divergent
 from .base import Channel, Formula, collect_logs
@@ -90,6 +91,13 @@ class FromMoments(Channel):
     def _slope(self, s: int, direction: int) -> Formula:
         divergence = self.moments.divergence(s, direction)
         return super()._slope(s, direction) if divergence is None else divergence
+
+    def _chernoff(self) -> Formula:
+        if self.moments.is_exact:
+            return super()._chernoff()
+        # The search must avoid both ends, where the slope of psi may be infinite.
+        s = self._s
+        return Supremum(sp.Lambda(s, -self.finite_psi(s)), sp.Lambda(s, s * (1 - s)))
 
     def _rate(self, x: Formula) -> Formula:
         if x.is_number and self.moments.is_beyond_range(x - self.D):

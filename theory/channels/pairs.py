@@ -74,7 +74,7 @@ class _ReadByScipy(Channel):
         return f"{self._q0} against {self._q1}"
 
     def sample(self, rng: np.random.Generator, affected: bool, size: int) -> Doubles:
-        return np.asarray(self.laws[affected].rvs(size=size, random_state=rng), float)
+        return (self._q1 if affected else self._q0).sample(rng, size)
 
     def log_ratio(self, signals: Doubles) -> Doubles:
         with np.errstate(invalid="ignore"):

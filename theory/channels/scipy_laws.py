@@ -13,9 +13,11 @@ from .base import Formula, parameter
 
 Frozen: TypeAlias = Any
 """A frozen scipy.stats distribution. SciPy exports no type for these."""
-Doubles: TypeAlias = NDArray[np.float64]
+Doubles: TypeAlias = NDArray[np.floating]
 
 _LARGEST_DENOMINATOR = 10**4
+_LARGEST_DRAW = 2.0**62
+_NEGLIGIBLE_CHANCE = 1e-7
 
 
 class Law:
@@ -82,6 +84,22 @@ class Law:
             return None
         signals = (kind.xk + self.arguments["loc"]).tolist()
         return {y: p for y, p in zip(signals, kind.pk.tolist(), strict=True) if p > 0}
+
+    def sample(self, rng: np.random.Generator, size: int) -> Doubles:
+        """Independent draws."""
+        if self._overflows:
+            raise InputError(
+                f"{self.label} = {self} has so heavy a tail that SciPy's 64-bit draws would cut it"
+            )
+        return np.asarray(self.frozen.rvs(size=size, random_state=rng), float)
+
+    @cached_property
+    def _overflows(self) -> bool:
+        """Whether a count may well be too large for an integer, judged by its probability there."""
+        if not self.is_discrete or self.support[1] < _LARGEST_DRAW:
+            return False
+        chance = np.exp(self.log_density(np.array([_LARGEST_DRAW]))[0])
+        return bool(chance * _LARGEST_DRAW > _NEGLIGIBLE_CHANCE)
 
     def log_density(self, signals: Doubles) -> Doubles:
         """The logarithm of the density, or for a discrete law, that of the probability."""

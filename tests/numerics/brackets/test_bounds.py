@@ -20,6 +20,7 @@ from cascadelab.numerics import as_channel, as_topology, bounds, simulate
 from cascadelab.numerics.brackets.lower import Converse
 from cascadelab.numerics.brackets.problem import Problem, Size
 from cascadelab.numerics.brackets.upper import Looks
+from cascadelab.numerics.channels.families import walks_of
 from cascadelab.theory import Budget, Densities, InputError, Lattice, RegularTree, group, net
 from cascadelab.theory.topologies import overlaps
 
@@ -369,7 +370,7 @@ def test_tables_in_doubles_enclose_those_in_balls(channel, monkeypatch):
 
     def tails():
         cases = itertools.product((33, 1001), (-900, -3, 0.1, 40, 900), (0, 1), (False, True))
-        walks = channel_walks.walks_of.__wrapped__(as_channel(channel))
+        walks = walks_of.__wrapped__(as_channel(channel))
         return [w.exact(m, arb(y), s, above=side) for m, y, s, side in cases for w in walks]
 
     with ctx.workprec(192):
@@ -390,7 +391,7 @@ def test_a_rough_bracket_holds_the_usual_one():
 def test_leads_in_doubles_enclose_those_in_balls(channel, monkeypatch):
     from cascadelab.numerics.channels import channel_walks
 
-    pair = channel_walks.walks_of.__wrapped__
+    pair = walks_of.__wrapped__
     cases = list(itertools.product((1, 70), (-90, -3, 0.1, 4, 90), (False, True)))
     with ctx.workprec(192):
         walk = pair(as_channel(channel))[1]

@@ -9,7 +9,7 @@ from flint import arb, ctx
 from scipy import stats
 
 from cascadelab.numerics import as_channel
-from cascadelab.numerics.channels import channel_walks
+from cascadelab.numerics.channels.families import walks_of
 from cascadelab.numerics.channels.walks import Walk
 from cascadelab.theory import Densities
 
@@ -18,7 +18,7 @@ from cascadelab.theory import Densities
 def precision():
     with ctx.workprec(192):
         yield
-    channel_walks.walks_of.cache_clear()
+    walks_of.cache_clear()
 
 
 def atoms(values, logs):
@@ -92,13 +92,13 @@ def test_the_overlap_is_enclosed(spelling, m):
     named = isinstance(spelling, str)
     channel = as_channel(spelling) if named else Densities(*spelling)
     exact = named and "discrete" not in spelling
-    check(channel_walks.walks_of(channel)[0], m, *LAWS[spelling](m), 2e-3 if exact else 5 / m**0.5)
+    check(walks_of(channel)[0], m, *LAWS[spelling](m), 2e-3 if exact else 5 / m**0.5)
 
 
 @pytest.mark.parametrize("m", [5, 400])
 @pytest.mark.parametrize("spelling", ["testing:0.5,0.1", "poisson:2,0.5", "exponential:1,3"])
 def test_berry_and_esseen_alone_enclose_it(spelling, m, monkeypatch):
-    walk = channel_walks.walks_of(as_channel(spelling))[0]
+    walk = walks_of(as_channel(spelling))[0]
     monkeypatch.setattr(type(walk), "exact", Walk.exact)
     values, logs = LAWS[spelling](m)
     check(walk, m, values, logs, 3 / m**0.5)
@@ -122,7 +122,7 @@ def test_the_pairs_walk_is_the_sum_of_two(spelling, mirror):
     (a, p), (b, q), walk = (
         LAWS[spelling](6),
         mirror(6),
-        channel_walks.walks_of(as_channel(spelling))[1],
+        walks_of(as_channel(spelling))[1],
     )
     values, logs = atoms(np.add.outer(a, b), np.add.outer(p, q))
     check(walk, 6, values, logs, 1)
@@ -132,7 +132,7 @@ def test_the_pairs_walk_is_the_sum_of_two(spelling, mirror):
 
 
 def test_the_pairs_walk_of_waiting_times():
-    rng, walk = np.random.default_rng(0), channel_walks.walks_of(as_channel("exponential:1,3"))[1]
+    rng, walk = np.random.default_rng(0), walks_of(as_channel("exponential:1,3"))[1]
     Z = 2 * (rng.gamma(4, 1, 10**6) - rng.gamma(4, 1 / 3, 10**6))
     true = np.exp(np.minimum(1.5 - Z, 0)).mean()
     assert float(walk.errors(4, arb(1.5)).total) == pytest.approx(true, abs=2e-3)

@@ -247,7 +247,7 @@ def test_a_channel_that_gives_only_psi_works_or_says_why_not():
     assert from_psi.lower < from_laws.upper and from_laws.lower < from_psi.upper
     with pytest.raises(InputError, match="gives only psi"):
         simulate("tree:3", channel, 10)
-    with pytest.raises(InputError, match="Binomial has no signals to read"):
+    with pytest.raises(InputError, match=r"Binomial gives only psi.*define sample.* and log_ratio"):
         Locator([(0, 1)], channel)
     with pytest.raises(Undecided, match="supremum of L"):  # It is 3^10, and not infinite.
         channel.renyi("inf")
