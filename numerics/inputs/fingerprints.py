@@ -1,4 +1,4 @@
-"""Fingerprints, by which a sweep's file knows the graph and the channel of each stored point.
+"""Fingerprints, by which a sweep's file identifies the inputs of each stored point.
 
 No finite part of an infinite graph identifies it, so a fingerprint covers the graph's definition.
 Where that is the user's code, it covers the code and every value that the code can reach. Equal
@@ -53,21 +53,11 @@ _PLAIN_LIBRARIES = re.compile(
     r"|enum|flint|fractions|functools|hashlib|heapq|itertools|mpmath|networkx|numbers|numpy|operator"
     r"|random|re|scipy|string|struct|sympy|types|typing|zlib)(\..*)?"
 )
-# The exceptions, which read a file or look up a name that the code does not show
+# These are the exceptions. They read a file, or look up a name that the code does not show.
 _OUTSIDE = re.compile(
     r"open\w*|load\w*|\w{0,2}read(_\w+|lines?)?|fromfile|genfromtxt|memmap|input|eval|exec|globals|__import__"
 )
 _SEARCH_STATE = ("budget", "_counts", "_seconds_spent")
-
-
-def fingerprint(graph: Any) -> str:
-    """Text that no other graph, and no other centre of this graph, has."""
-    if isinstance(graph, FiniteGraph):
-        return _of_arrays(graph.adjacency, graph.component[0])
-    if not isinstance(graph, Topology) or (isinstance(graph, Parametric) and _is_built_in(graph)):
-        return str(graph)
-    # The vertices near the centre also tell apart code that draws unseeded random numbers.
-    return definition_fingerprint(graph, probe(graph)[0])
 
 
 def network_fingerprint(graph: FiniteGraph) -> str:
@@ -167,7 +157,7 @@ def _definition(graph: Topology) -> object:
 
 
 def _lasting_state(value: object, state: dict[str, object]) -> dict[str, object]:
-    """The attributes, less those that only remember earlier work."""
+    """The attributes that define the value, without those that only cache earlier work."""
     return {
         name: attribute
         for name, attribute in state.items()
@@ -187,7 +177,7 @@ class _Unreadable(Exception):
 
 
 class _Reader:
-    """Digests a value and all that it refers to, alike in every process."""
+    """Computes a checksum of a value and all that it refers to. Every process gets the same."""
 
     def __init__(self) -> None:
         self._read: dict[int, tuple[object, str]] = {}
@@ -283,7 +273,7 @@ def _class_parts(kind: type) -> list[object]:
     if _is_plain(kind.__module__):
         return ["class", kind.__module__, kind.__qualname__]
     if any(isinstance(member, MethodDescriptorType) for member in vars(kind).values()):
-        raise _Unreadable  # It is compiled.
+        raise _Unreadable  # The class is compiled, so its code cannot be read.
     members = {
         name: member
         for name, member in vars(kind).items()

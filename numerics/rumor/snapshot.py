@@ -17,7 +17,8 @@ from ..core.memory import workers_that_fit
 from ..core.releases import Releases
 from ..core.results import Table, TabularResult, plus_minus, proportion, short
 from ..core.runner import Plan, Run, read_seed, run_notes, run_trials
-from ..inputs.graphs import as_graph, fingerprint
+from ..geometry.kinds import kind_of
+from ..inputs.graphs import as_graph
 from ..inputs.spellings import Graph, GraphLike, as_vertex
 from ..networks.explored_graph import Atlas
 from ..networks.finite import FiniteGraph
@@ -215,7 +216,6 @@ class SnapshotStudy:
                 raise InputError(f"the urns describe the rumor centre only, and not {chosen.title}")
             return cls(Urns(graph, size), chosen)
         if isinstance(graph, Ensemble):
-            graph = graph.for_new_run()
             if not graph.size_may_vary:
                 whole_number(size, f"n on {graph}", 1, graph.size)
             fit = workers_that_fit(graph.bytes_needed, graph.size, "a number of vertices")
@@ -237,7 +237,7 @@ class SnapshotStudy:
         uniform = isinstance(job, Spreads) and job.uniform
         return {
             "model": "snapshot",
-            "topology": fingerprint(job.graph),
+            "topology": kind_of(job.graph).fingerprint(),
             "n": job.n,
             "method": self.method,
             "uniform": uniform,

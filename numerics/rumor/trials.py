@@ -18,12 +18,12 @@ from ...theory import RegularTree, Topology
 from ..core.arrays import Integers
 from ..core.estimates import Estimate, count_mean
 from ..core.runner import MAX_WORKERS, Tally
+from ..geometry.kinds import kind_of
 from ..inputs.spellings import Graph
 from ..networks.adjacency import Adjacency, distance_between, from_edges, induced, search
 from ..networks.explored_graph import Atlas
 from ..networks.finite import FiniteGraph
-from ..networks.random_graphs import Ensemble, ErdosRenyi
-from ..networks.remoteness import remoteness
+from ..networks.random_graphs import Ensemble
 from .estimators import Center, SourceEstimator
 from .spreading import infect, tree_parents
 
@@ -118,7 +118,7 @@ class Spreads(_Distances):
 
     @cached_property
     def remoteness(self) -> int:
-        return remoteness(self.graph) if self.uniform else 0
+        return kind_of(self.graph).remoteness() if self.uniform else 0
 
     def chunk(self, trials: int) -> int:
         graph, n = self.graph, self.n
@@ -132,7 +132,7 @@ class Spreads(_Distances):
         return max(min(math.ceil(trials / _FEWEST_CHUNKS), int(_CHUNK_WORK / work)), 1)
 
     def warm_up(self) -> None:
-        tiny = ErdosRenyi(3, 3) if isinstance(self.graph, Ensemble) else self.graph
+        tiny = kind_of(self.graph).for_warming_up().graph
         job = replace(self, graph=tiny, n=min(self.n, 3), estimator=self.estimator.for_warm_up())
         job.run(2, np.random.default_rng(0), Event())
 

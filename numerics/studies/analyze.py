@@ -1,7 +1,7 @@
 """The result of `analyze`: every command's result for one topology, channel and n, on one page."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from ...theory import Channel, Evidence, InputError, RegularTree, Topology, Undecided
 from ...theory.exact.decimals import Scalar
@@ -112,6 +112,26 @@ _LEGEND = (
 )
 
 
+@overload
+def analyze(
+    topology: Topology,
+    channel: ChannelLike,
+    n: Scalar | None = None,
+    *,
+    trials: Scalar | None = None,
+    seed: Scalar = 0,
+    workers: Scalar | None = None,
+) -> Analysis: ...
+@overload
+def analyze(
+    topology: GraphLike,
+    channel: ChannelLike,
+    n: Scalar | None = None,
+    *,
+    trials: Scalar | None = None,
+    seed: Scalar = 0,
+    workers: Scalar | None = None,
+) -> "Analysis | NetworkAnalysis": ...
 def analyze(
     topology: GraphLike,
     channel: ChannelLike,

@@ -67,7 +67,7 @@ class Sweep(TabularResult):
             header = ("channel", "T", "error", "cost", "affected")
             cells = [(r.channel, *map(r.estimate, keys)) for r in self.results]
         else:
-            title, header = "Distance from the source to the rumor centre", ("distance",)
+            title, header = first.title, ("distance",)
             cells = [(plus_minus(r.mean_distance, r.se_distance),) for r in self.results]
         rows = [
             (r.topology, short(r.n), *row, r.trials, r.unfinished)

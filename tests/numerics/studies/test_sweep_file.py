@@ -16,10 +16,10 @@ from scipy import stats
 
 from cascadelab import theory
 from cascadelab.numerics import as_channel, as_topology, simulate, sweep
+from cascadelab.numerics.geometry.kinds import kind_of
 from cascadelab.numerics.inputs.fingerprints import (
     UNIDENTIFIED,
     channel_fingerprint,
-    fingerprint,
     probe,
 )
 from cascadelab.numerics.studies import sweep as sweeping
@@ -32,6 +32,10 @@ FAR = 5000
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "s.json"
+
+
+def fingerprint(graph):
+    return kind_of(graph).fingerprint()
 
 
 def runs(file):
