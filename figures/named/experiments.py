@@ -1,13 +1,13 @@
 """Our own named figures. A function's keywords are the options that its figure takes."""
 
 from collections.abc import Sequence, Sized
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from matplotlib.figure import Figure
 
 from ... import numerics
-from ...theory import Channel, InputError, Lattice, RegularTree, Topology
+from ...theory import InputError, Lattice, RegularTree, Topology
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import choice
 from ...theory.social.examples import THREE_STATES, THREE_THRESHOLDS
@@ -21,6 +21,11 @@ from ..plots.scaling import draw_scaling, one_setting
 from ..plots.tails import plot_tails
 from ..plots.transition import plot_transition
 from .options import one, several, sizes, words
+
+if TYPE_CHECKING:
+    from ...numerics.estimators.user_rule import RuleFunction
+    from ...numerics.inputs.spellings import ChannelLike
+    from ...numerics.studies.sweep import Sweep
 
 TRIALS = 1000
 """Ten times as many as Sridhar and Poor ran."""
@@ -56,19 +61,21 @@ def scaling(
     workers: Scalar | None = None,
 ) -> Figure:
     """Your own --on, --channel and --n: simulated rules against theory."""
-    from ...numerics.simulation.result import RULES
+    from ...numerics.estimators.registry import ESTIMATORS
 
     graph = _graph(one(on, "on"), vertex, net)
     usual = ("bayes", "msprt-levels" if isinstance(graph, Lattice) else "msprt")
-    rules = {choice(rule, "the estimator", RULES) for rule in words(estimator or usual)}
-    if alpha is not None and rules == {"bayes"}:
+    given = words(estimator or usual)
+    names = {choice(rule, "the estimator", ESTIMATORS) for rule in given if not callable(rule)}
+    rules = [*sorted(names, reverse=True), *filter(callable, given)]
+    if alpha is not None and rules == ["bayes"]:
         raise InputError("the Bayes rule has no alpha; leave it out, or add --estimator msprt")
     uniform = choice(source, "the source", ["uniform", "center"]) == "uniform"
     return against_n(
         graph,
         channels=several(channel, "channel", 3),
         ns=sizes(n, 200),
-        rules=sorted(rules, reverse=True),
+        rules=rules,
         keys=("time", "affected", "cost") if uniform else ("time", "affected"),
         alpha="0.1" if alpha is None else alpha,
         source=source,
@@ -81,9 +88,9 @@ def scaling(
 
 def against_n(
     graph: Any,
-    channels: Sequence[Channel | str],
+    channels: Sequence["ChannelLike"],
     ns: Sequence[int],
-    rules: Sequence[str],
+    rules: Sequence["str | RuleFunction"],
     keys: tuple[str, ...],
     **options: Any,
 ) -> Figure:
@@ -265,7 +272,7 @@ def _graph(on: Any, vertex: Any = None, net: str | None = None) -> Any:
     return as_graph(on if net is None else numerics.as_topology(on, net=net), vertex)
 
 
-def _complete(sweep: Any) -> Any:
+def _complete(sweep: "Sweep") -> Any:
     if sweep.partial:  # Ctrl-C must leave no figure that its command would not remake.
         raise KeyboardInterrupt
     return sweep

@@ -1,5 +1,6 @@
 """The values of a named figure's options, which may be typed or passed from Python."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,20 @@ from ...theory.exact.inputs import whole_number
 
 
 def listed(value: Any) -> list[Any]:
-    """An option's values as a list. A list of edges is one graph, so it counts as one value."""
+    """An option's values as a list.
+
+    A list of edges is one graph, and a pair of scipy.stats distributions is one channel.
+    """
     if isinstance(value, np.ndarray) and value.ndim == 1:
         return value.tolist()
-    many = isinstance(value, list | tuple | range)
-    return list(value) if many and not any(isinstance(v, list | tuple) for v in value) else [value]
+    if not isinstance(value, list | tuple | range) or _is_channel_pair(value):
+        return [value]
+    has_edges = any(isinstance(v, list | tuple) and not _is_channel_pair(v) for v in value)
+    return [value] if has_edges else list(value)
+
+
+def _is_channel_pair(values: Sequence[object]) -> bool:
+    return len(values) == 2 and all(hasattr(each, "rvs") for each in values)
 
 
 def several(value: Any, option: str, most: int) -> list[Any]:

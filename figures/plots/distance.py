@@ -1,6 +1,7 @@
 """The law of the distance from the source to the rumor centre: exact, simulated and limiting."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from matplotlib.axes import Axes
 
@@ -15,7 +16,7 @@ from ..drawing.series import Series, line, note, points
 
 
 def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None = None) -> Axes:
-    """Draw the law of the distance from the source to the rumor centre.
+    """Draw the law of the distance from the source to the rumor centre, or to another estimate.
 
     Parameters
     ----------
@@ -39,9 +40,13 @@ def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None =
     runs = [result for result in listed if isinstance(result, Snapshot)]
     if not listed or len(laws) + len(runs) < len(listed):
         raise InputError("this plot takes results of `distance_law` and `snapshot`")
+    # Every exact law is the rumor centre's, so any other estimator has to be named.
+    only_rumor = all(run.estimator == "rumor" for run in runs)
     axes = style.own_or_new(axes, height=3.3)
     for i, law in enumerate(laws, 1):
         name = style.typeset(f"{law.setting} ({law.evidence})")
+        if not only_rumor:
+            name = f"rumor centre, {name}"
         series = Series(name, law.evidence, range(len(law.pmf)), list(map(float, law.pmf)))
         line(
             axes,
@@ -49,10 +54,14 @@ def plot_distance(results: Iterable[DistanceLaw | Snapshot], axes: Axes | None =
             **style.look(i) | {"marker": "", "linestyle": "--" if law.n is None else "-"},
         )
     for i, run in enumerate(runs):
-        points(axes, _shares(run), color=style.look(3 * i)["color"], marker=style.look(i)["marker"])
+        series = _shares(run)
+        if not only_rumor:
+            series = replace(series, label=f"{run.title}: {series.label}")
+        points(axes, series, color=style.look(3 * i)["color"], marker=style.look(i)["marker"])
         note(axes, *run.notes)
     axes.locator_params("x", integer=True)
-    style.label(axes, "From the source to the rumor centre", "distance d", "P(distance = d)")
+    title = "From the source to the " + ("rumor centre" if only_rumor else "estimate")
+    style.label(axes, title, "distance d", "P(distance = d)")
     return style.legend(axes)
 
 

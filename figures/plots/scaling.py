@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...numerics.inputs.graphs import ErdosRenyi
+from ...numerics.networks.random_graphs import ErdosRenyi
 from ...numerics.simulation.result import Simulation
 from ...theory import Evidence, InputError, Topology, Undecided
 from ...theory.exact.inputs import choice
@@ -149,8 +149,7 @@ def _draw_brackets(curve: Sequence[Simulation], panels: dict[str, Axes]) -> None
 
 
 def _name(curve: Sequence[Simulation]) -> str:
-    from ...numerics.simulation.result import RULES
-
+    """The legend's name for one rule's runs, with alpha if the rule is proved to keep to it."""
     if len({run.n for run in curve}) < len(curve):
         raise InputError(f"two runs of {curve[0].estimator} have the same n; draw them apart")
     alpha = curve[0].alpha
@@ -158,7 +157,7 @@ def _name(curve: Sequence[Simulation]) -> str:
     kept = alpha and all(
         (run.error_bound or math.inf) <= 1.01 * alpha for run in curve if run.n > 1
     )
-    return RULES[curve[0].estimator] + (_at_level(alpha) if kept else "")
+    return curve[0].rule_title + (_at_level(alpha) if kept else "")
 
 
 def _whole_random_graph(run: Simulation) -> bool:

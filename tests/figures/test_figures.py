@@ -21,6 +21,7 @@ from cascadelab import figures, numerics
 from cascadelab.cli.main import main
 from cascadelab.figures.drawing.series import as_csv
 from cascadelab.figures.named import catalogue, experiments, papers
+from cascadelab.figures.named.options import listed
 from cascadelab.numerics import bounds, distance_law, simulate, snapshot, sweep
 from cascadelab.numerics.core.intervals import mean_interval, share_interval
 from cascadelab.numerics.studies.theory_curves import heuristic
@@ -364,3 +365,24 @@ def test_pyplot_is_not_loaded(tmp_path):
     ).split()
     assert "matplotlib.figure" in loaded
     assert "matplotlib.pyplot" not in loaded
+
+
+def test_a_figure_takes_the_users_own_rule_and_channel():
+    def wait_two_steps(now):
+        return np.where(now.t == 2, now.posterior.argmax(1), -1)
+
+    pair = (stats.bernoulli(0.1), stats.bernoulli(0.9))
+    own = {"on": "tree:3", "n": [5, 9], "source": "center", "trials": 20}
+    rows = table(experiments.scaling(channel=pair, estimator=wait_two_steps, **own))
+    assert column(rows, "Rule wait_two_steps", "y") == [2, 2]
+    assert column(rows, "Rule wait_two_steps", "y", panel=2) == [10, 10]
+    assert listed([pair, "gaussian:0,1"]) == [pair, "gaussian:0,1"]
+    assert listed([(1, 2), (2, 3)]) == [[(1, 2), (2, 3)]]
+
+
+def test_another_estimator_is_not_drawn_as_the_rumor_centre():
+    jordan = snapshot("tree:3", 6, estimator="jordan", trials=50)
+    rows = table(figures.plot_distance([distance_law(3, 6), jordan]).figure)
+    law, simulated = dict.fromkeys(row["series"] for row in rows)
+    assert "rumor centre" in law and "Jordan centre" in simulated
+    assert "rumor" not in rows[0]["title"]
