@@ -168,7 +168,7 @@ def as_csv(figure: Figure) -> str:
     return text.getvalue()
 
 
-def _number(value: Any) -> str:
+def _number(value: object) -> str:
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else repr(float(value))
     return "" if value is None else str(value)

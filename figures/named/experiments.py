@@ -1,6 +1,7 @@
 """Our own named figures. A function's keywords are the options that its figure takes."""
 
 from collections.abc import Sequence, Sized
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -11,6 +12,7 @@ from ...theory import InputError, Lattice, RegularTree, Topology
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import choice
 from ...theory.social.examples import THREE_STATES, THREE_THRESHOLDS
+from ...theory.social.model import SocialModel
 from ..drawing import style
 from ..drawing.series import note
 from ..plots.cascade import plot_cascade
@@ -231,7 +233,7 @@ def growth(*, on: Any = _GROWING) -> Figure:
     return style.whole(grid[0])
 
 
-def social_policy(*, model: Any = THREE_THRESHOLDS) -> Figure:
+def social_policy(*, model: SocialModel | str | Path = THREE_THRESHOLDS) -> Figure:
     """Social learning: an optimal policy with three thresholds."""
     from ..plots.social import plot_social_policy
 
@@ -247,14 +249,14 @@ def social_policy(*, model: Any = THREE_THRESHOLDS) -> Figure:
     return style.one_legend(style.whole(detail))
 
 
-def social_cost(*, model: Any = THREE_THRESHOLDS) -> Figure:
+def social_cost(*, model: SocialModel | str | Path = THREE_THRESHOLDS) -> Figure:
     """Social learning: its optimal cost against that of classical detection."""
     from ..plots.social import plot_social_cost
 
     return style.whole(plot_social_cost(numerics.social(model)))
 
 
-def social_simplex(*, model: Any = THREE_STATES) -> Figure:
+def social_simplex(*, model: SocialModel | str | Path = THREE_STATES) -> Figure:
     """Social learning: the stopping region of a model with three states."""
     from ..plots.social import plot_social_simplex
 
@@ -272,7 +274,7 @@ def _graph(on: Any, vertex: Any = None, net: str | None = None) -> Any:
     return as_graph(on if net is None else numerics.as_topology(on, net=net), vertex)
 
 
-def _complete(sweep: "Sweep") -> Any:
+def _complete(sweep: "Sweep") -> "Sweep":
     if sweep.partial:  # Ctrl-C must leave no figure that its command would not remake.
         raise KeyboardInterrupt
     return sweep

@@ -10,7 +10,7 @@ from ...theory import InputError
 from ...theory.exact.inputs import whole_number
 
 
-def listed(value: Any) -> list[Any]:
+def listed(value: object) -> list[Any]:
     """An option's values as a list.
 
     A list of edges is one graph, and a pair of scipy.stats distributions is one channel.
@@ -27,7 +27,7 @@ def _is_channel_pair(values: Sequence[object]) -> bool:
     return len(values) == 2 and all(hasattr(each, "rvs") for each in values)
 
 
-def several(value: Any, option: str, most: int) -> list[Any]:
+def several(value: object, option: str, most: int) -> list[Any]:
     values = listed(value)
     if not 1 <= len(values) <= most:
         allowed = f"from 1 to {most:,} values" if most > 1 else "one value"
@@ -35,15 +35,15 @@ def several(value: Any, option: str, most: int) -> list[Any]:
     return values
 
 
-def one(value: Any, option: str) -> Any:
+def one(value: object, option: str) -> Any:
     return several(value, option, 1)[0]
 
 
-def words(value: Any) -> list[Any]:
+def words(value: object) -> list[Any]:
     """An option's values as a list, with text split at its commas."""
     parts = (v.split(",") if isinstance(v, str) else [v] for v in listed(value))
     return [word for part in parts for word in part]
 
 
-def sizes(value: Any, most: int, largest: int = MAX_COUNT) -> list[int]:
+def sizes(value: object, most: int, largest: int = MAX_COUNT) -> list[int]:
     return sorted({whole_number(n, "each n", 2, largest) for n in several(words(value), "n", most)})

@@ -1,6 +1,6 @@
 """One cascade on a grid: the signals of some rounds, above the posterior that they lead to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..drawing.series import Series, line, record
 if TYPE_CHECKING:
     from ...numerics.location.draw_signals import Trial
     from ...numerics.location.result import Location
+    from ...numerics.networks.finite import FiniteGraph
 
 # Both darken steadily, so that they survive greyscale. An untested vertex stays white.
 _SIGNALS = LinearSegmentedColormap.from_list("signals", [style.PALE_GREY, style.BLACK])
@@ -111,7 +112,7 @@ def _shade(axes: Axes, series: Series, box: np.ndarray, **look: Any) -> AxesImag
     return image
 
 
-def _outline(axes: Axes, network: Any, source: Any, t: int) -> None:
+def _outline(axes: Axes, network: "FiniteGraph", source: Hashable, t: int) -> None:
     """Draw the boundary of the set of vertices that are affected at time t."""
     from ...numerics.networks.adjacency import search
 

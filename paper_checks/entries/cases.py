@@ -135,7 +135,7 @@ def closing_in(
 def plain(values: dict[str, Any]) -> dict[str, Any]:
     """The values in a form that JSON can hold."""
 
-    def one(value: Any) -> Any:
+    def one(value: object) -> Any:
         if isinstance(value, arb) or (isinstance(value, fmpq) and value.height_bits() > 100):
             return arb(value).str(8, radius=False)
         if isinstance(value, list | tuple):

@@ -17,7 +17,7 @@ from ..exact.inputs import whole_number
 from ..series.fitting import Terms, fitted
 from ..series.monomials import Monomial
 from ..series.rational import RationalSeries
-from ..topologies.base import Topology, Vertex
+from ..topologies.base import Spheres, Topology, Vertex
 from .pieces import Edge, Piece, arcs_of, neighbors, pieces, reverse
 
 if TYPE_CHECKING:
@@ -136,11 +136,11 @@ class PeriodicGraph(Topology):
         """Whether this may be a copy of the other, judged by the sizes of the first spheres."""
         return self._piece.resembles(other._piece)
 
-    def certificate(self, *roots: Any) -> Certificate:
+    def certificate(self, *roots: Vertex) -> Certificate:
         """A checked proof of the spheres around these vertices, by default the centre."""
         return self.proved(*roots).certificate
 
-    def proved(self, *roots: Any) -> Proof:
+    def proved(self, *roots: Vertex) -> Proof:
         """A certificate for these roots, together with the series that the checker derived."""
         found = self._prove(tuple(map(self.vertex, roots)) or (self.center,))
         if isinstance(found, list):
@@ -150,7 +150,7 @@ class PeriodicGraph(Topology):
             )
         return found
 
-    def spheres_around(self, *roots: Vertex) -> Any:
+    def spheres_around(self, *roots: Vertex) -> Spheres:
         if len(roots) == 2 and roots[1] in self.neighbors(roots[0]):
             # An edge and its reverse have the same two roots.
             arc = min(self.edge_class_of(*roots), self.edge_class_of(*roots[::-1]))
@@ -165,7 +165,7 @@ class PeriodicGraph(Topology):
         shift = map(int.__sub__, u[1:], v[1:])
         return self._orbits.of_arc[self._numbers[v[0]], self._numbers[u[0]], *shift]
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         if not isinstance(found := self._prove(roots), list):
             return found.series
         series = fitted(found)

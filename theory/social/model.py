@@ -18,6 +18,7 @@ from ..exact.inputs import whole_number
 
 Vector = tuple[Fraction, ...]
 Matrix = tuple[Vector, ...]
+Rows = Iterable[Iterable[Scalar]]
 Belief = Iterable[Scalar] | str
 """The probability of each state, as numbers or as text such as "0.3,0.7"."""
 
@@ -26,7 +27,7 @@ MAX_DIGITS = 40
 MAX_STEPS = 10_000
 
 
-def rational(value: Any, name: str) -> Fraction:
+def rational(value: object, name: str) -> Fraction:
     """A decimal or a ratio of decimals. A float means the decimal that it prints as."""
     try:
         text = str(value).strip().replace("\N{MINUS SIGN}", "-")
@@ -89,7 +90,15 @@ class SocialModel:
     modes: tuple[Matrix, ...]
 
     def __init__(
-        self, *, P: Any, c: Any, f: Any, d: Scalar, rho: Scalar, B: Any = None, modes: Any = None
+        self,
+        *,
+        P: Rows,
+        c: Rows,
+        f: Iterable[Scalar] | Scalar,
+        d: Scalar,
+        rho: Scalar,
+        B: Rows | None = None,
+        modes: Iterable[Rows] | None = None,
     ) -> None:
         P = _stochastic(_matrix(P, "P", MAX_STATES), "P")
         if (X := len(P)) != len(P[0]) or X < 2:
@@ -207,11 +216,11 @@ class SocialModel:
         return tuple(r * x / total for r, x in zip(likelihood, predicted, strict=True))
 
 
-def _is_list(value: Any) -> bool:
+def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def _given(value: Any) -> bool:
+def _given(value: object) -> bool:
     return value is not None and not (isinstance(value, tuple) and not value)
 
 
@@ -223,12 +232,12 @@ def _items(value: Any, name: str, most: int) -> Sequence[Any]:
     return items
 
 
-def _vector(value: Any, name: str, most: int) -> Vector:
+def _vector(value: object, name: str, most: int) -> Vector:
     items = _items(value, name, most)
     return tuple(rational(x, f"{name}, entry {j}") for j, x in enumerate(items, 1))
 
 
-def _matrix(value: Any, name: str, most: int) -> Matrix:
+def _matrix(value: object, name: str, most: int) -> Matrix:
     listed = _items(value, name, MAX_STATES)
     rows = tuple(_vector(row, f"{name} row {i}", most) for i, row in enumerate(listed, 1))
     for i, row in enumerate(rows, 1):
@@ -261,7 +270,7 @@ def _by_state(rows: Matrix, name: str, states: int) -> Matrix:
     return (rows[0], *[rows[1]] * (states - 1))
 
 
-def _observations(value: Any, name: str, states: int) -> Matrix:
+def _observations(value: object, name: str, states: int) -> Matrix:
     return _by_state(_stochastic(_matrix(value, name, MAX_OBSERVATIONS), name), name, states)
 
 

@@ -28,8 +28,10 @@ from ..exact.decimals import Scalar
 from ..exact.formula import exact
 from ..exact.inputs import whole_number
 from ..series.fitting import Terms, fitted
+from ..series.generating import GeneratingFunction
 from ..series.inverse import Inverse, Radius
 from ..series.monomials import Monomial
+from ..series.rational import RationalSeries
 from ..series.sequence import GrowthSequence
 from . import search
 from .search import Budget, Vertex
@@ -39,6 +41,9 @@ if TYPE_CHECKING:
 
 MAX_LISTED_VERTICES = 2_000_000
 MAX_SEARCHED_TERMS = 10_000
+
+Spheres = RationalSeries | GeneratingFunction | Terms
+"""The number of vertices at each distance from some roots: a series, or just its first terms."""
 
 _T = TypeVar("_T")
 
@@ -135,7 +140,7 @@ class Topology(ABC):
         """
         return {}
 
-    def spheres_around(self, *roots: Vertex) -> Any:
+    def spheres_around(self, *roots: Vertex) -> Spheres:
         """The series of the number of vertices at each distance from the nearest root."""
         roots = tuple(dict.fromkeys(roots))
         if len(roots) == 1 and roots[0] != self.center:
@@ -145,7 +150,7 @@ class Topology(ABC):
             self._counts[key] = self._spheres(roots)
         return self._counts[key]
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         """Compute the series for `spheres_around`. By default, fit a recurrence to a search."""
         terms = [shell.total() for shell in self._search(roots, {})]
         # Until each root's ball has reached the others, the terms say nothing of later ones.
@@ -189,7 +194,7 @@ class Topology(ABC):
             vars(self)["_seconds_spent"] = self._seconds_spent + time.monotonic() - start
 
     @cached_property
-    def _counts(self) -> dict[frozenset[Vertex], Any]:
+    def _counts(self) -> dict[frozenset[Vertex], Spheres]:
         """The series that are already known, by their set of roots."""
         return {}
 

@@ -116,5 +116,7 @@ class _Words:
         return self._last_steps[v]
 
 
-def _times(multiply: Callable[[Vertex, Vertex], Hashable], steps: list[Any], g: Any) -> list[Any]:
+def _times(
+    multiply: Callable[[Vertex, Vertex], Hashable], steps: list[Vertex], g: Vertex
+) -> list[Vertex]:
     return [multiply(g, step) for step in steps]

@@ -1,6 +1,6 @@
 """Finite graphs, as factors of products."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,9 @@ from .search import shells
 
 MAX_VERTICES = 200
 _MOST_GUESSES = 10_000
+
+Factor = Topology | Iterable[Any]
+"""A topology, a list of edges, or a networkx graph."""
 
 
 class SmallGraph(Topology):
@@ -176,7 +179,7 @@ def path_graph(size: Scalar) -> SmallGraph:
     return SmallGraph([(u, u + 1) for u in range(n - 1)], f"path:{n}")
 
 
-def as_factor(graph: Any) -> Topology:
+def as_factor(graph: Factor) -> Topology:
     if not isinstance(graph, Topology):
         return SmallGraph(graph)
     if graph.is_symbolic:

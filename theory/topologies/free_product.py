@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from ..errors import InputError, quoted
 from ..series.rational import RationalSeries
 from .base import Topology, Vertex
-from .finite_factors import SmallGraph, as_factor
+from .finite_factors import Factor, SmallGraph, as_factor
 from .products import MAX_FACTORS
 
 MAX_VERTICES = 80
@@ -32,12 +31,14 @@ class FreeProduct(Topology):
     [1, 4, 8, 16]
     """
 
-    def __init__(self, *factors: Any) -> None:
+    def __init__(self, *factors: Factor) -> None:
         if not 2 <= len(factors) <= MAX_FACTORS:
             raise InputError(f"a free product needs from 2 to {MAX_FACTORS} factors")
-        self.factors: list[Any] = list(map(as_factor, factors))
-        if not all(isinstance(factor, SmallGraph) for factor in self.factors):
-            raise InputError(f"the factors of the free product {self} must be finite")
+        given = list(map(as_factor, factors))
+        self.factors = [factor for factor in given if isinstance(factor, SmallGraph)]
+        if len(self.factors) < len(given):
+            name = " * ".join(map(str, given))
+            raise InputError(f"the factors of the free product {name} must be finite")
         if sum(len(g.vertices) for g in self.factors) > MAX_VERTICES:
             raise InputError(f"a free product's factors may have {MAX_VERTICES} vertices in all")
         self.center, self.detour = (), max(g.detour for g in self.factors)

@@ -7,13 +7,13 @@ ring, with a new face above it. A gap of 2 closes at a child that the two vertic
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError, quoted
 from ..exact.decimals import Scalar
 from ..exact.inputs import whole_number
 from ..series.rational import RationalSeries
-from .base import Symmetric, Vertex
+from .base import Spheres, Symmetric, Vertex
 
 MAX_SIZE, MAX_DEPTH = 100, 150
 _REMEMBERED = 500_000
@@ -118,7 +118,7 @@ class Hyperbolic(Symmetric):
             path += (int(i),)
         return path
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         """Count by level: S vertices, U edges upwards, H edges along rings, M shared children.
 
         Faces start at the B = U - S + 1 corners between upward edges. With w = floor(p/2), an even

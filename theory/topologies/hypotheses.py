@@ -1,6 +1,6 @@
 """How growth varies over a graph, and whether the papers' hypotheses hold on it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -156,7 +156,7 @@ def _twin(graph: Topology, table: Differences) -> tuple[Vertex, int] | None:
 
 def _kinds(found: Iterable[tuple[tuple[Vertex, ...], GrowthSequence]]) -> list[Kind]:
     """Group the vertices or edges that have the same sequence."""
-    kinds: dict[Any, Kind] = {}
+    kinds: dict[Hashable, Kind] = {}
     for place, sequence in found:
         kind = kinds.setdefault((sequence.series, sequence.evidence), Kind(sequence, []))
         kind.places.append(place)
@@ -170,7 +170,9 @@ def _exact_count(sequence: GrowthSequence) -> int:
     return sequence.known or 100
 
 
-def _witness(statement: str, name: str, listed: dict[Any, list[int]]) -> Finding | None:
+def _witness(
+    statement: str, name: str, listed: dict[tuple[Vertex, ...], list[int]]
+) -> Finding | None:
     """Refute the statement at the first time when two of the lists differ, if they ever do."""
     for t in range(max(map(len, listed.values()))):
         values = {terms[t]: place for place, terms in reversed(listed.items()) if t < len(terms)}

@@ -5,11 +5,10 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import accumulate
 from types import GeneratorType
-from typing import Any
 
 from ..errors import InputError, quoted
 from ..series.fitting import fitted
-from .base import Topology, Vertex
+from .base import Spheres, Topology, Vertex
 from .search import Distances, Neighbors
 
 MAX_DEGREE = 10_000
@@ -81,7 +80,7 @@ class ImplicitGraph(Topology):
         """The edges that lead into the centre. One search from the centre gives f_vu for all."""
         return [(v, self.center) for v in self.neighbors(self.center)]
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         near = self.neighbors(self.center)
         if self.center not in roots or not set(roots) <= {self.center, *near}:
             return super()._spheres(roots)

@@ -11,7 +11,7 @@ from ..exact.formula import exact
 from ..exact.inputs import whole_number
 from ..series.generating import GeneratingFunction
 from ..series.sequence import GrowthSequence
-from .base import Symmetric, Vertex, difference
+from .base import Spheres, Symmetric, Vertex, difference
 from .search import Budget
 
 MAX_SEPARATION = 10_000
@@ -34,7 +34,7 @@ class Parametric(Symmetric):
     @abstractmethod
     def _separation_of(self, v: Vertex, u: Vertex) -> Any: ...
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         if len(roots) == 1:
             return self.sphere.series
         return self._pair_spheres(self._separation_of(*roots)).plain
@@ -85,7 +85,7 @@ def size_parameter(value: Scalar, name: str, least: int, most: int) -> Any:
     return parameter
 
 
-def numeric(parameter: Any) -> int:
+def numeric(parameter: object) -> int:
     """The degree or the dimension as a number. Raises InputError if it is a symbol."""
     if not isinstance(parameter, int):
         raise InputError(f"this needs a number in place of the symbol {quoted(parameter)}")

@@ -5,19 +5,26 @@ A vertex of a product is a tuple with one vertex of each factor.
 
 import itertools
 import math
+import operator
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
-from typing import Any, Self
+from functools import cache, reduce
+from typing import Self, cast
 
 from ..errors import InputError, quoted
+from ..series.fitting import Terms
 from ..series.rational import RationalSeries
-from .base import Topology, Vertex
-from .finite_factors import SmallGraph, as_factor
+from .base import Spheres, Topology, Vertex
+from .finite_factors import Factor, SmallGraph, as_factor
 from .search import Budget
 
 MAX_FACTORS = 12
 _MOST_CLASSES = 200
+
+
+def _factor_spheres(factor: Topology, roots: Iterable[Vertex]) -> RationalSeries | Terms:
+    """A factor has no symbolic parameter, so its series supports arithmetic."""
+    return cast("RationalSeries | Terms", factor.spheres_around(*roots))
 
 
 class _Product(Topology):
@@ -27,7 +34,7 @@ class _Product(Topology):
     def _combine(self, distances: Iterable[int]) -> int:
         """The distance in the product, from the distances in the factors."""
 
-    def __init__(self, *factors: Any) -> None:
+    def __init__(self, *factors: Factor) -> None:
         if not 2 <= len(factors) <= MAX_FACTORS:
             raise InputError(f"a product needs from 2 to {MAX_FACTORS} factors")
         self.factors = tuple(map(as_factor, factors))
@@ -115,11 +122,11 @@ class Cartesian(_Product):
             (*v[:i], w, *v[i + 1 :]) for i, g in enumerate(self.factors) for w in g.neighbors(v[i])
         ]
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         parts = [dict.fromkeys(part) for part in zip(*roots, strict=True)]
         if math.prod(map(len, parts)) > len(roots):  # The roots are not a product themselves.
             return super()._spheres(roots)
-        return math.prod(g.spheres_around(*p) for g, p in zip(self.factors, parts, strict=True))
+        return reduce(operator.mul, map(_factor_spheres, self.factors, parts))
 
 
 class Strong(_Product):
@@ -143,7 +150,7 @@ class Strong(_Product):
 
     _sign = " strong "
 
-    def __init__(self, graph: Any, finite: Any) -> None:
+    def __init__(self, graph: Factor, finite: Factor) -> None:
         super().__init__(graph, finite)
         if not any(isinstance(factor, SmallGraph) for factor in self.factors):
             raise InputError(f"one factor of the strong product {self} must be finite")
@@ -155,14 +162,14 @@ class Strong(_Product):
         moves = ([a, *g.neighbors(a)] for g, a in zip(self.factors, v, strict=True))
         return list(itertools.product(*moves))[1:]
 
-    def _spheres(self, roots: tuple[Vertex, ...]) -> Any:
+    def _spheres(self, roots: tuple[Vertex, ...]) -> Spheres:
         # The infinite factor has the index i, and the finite one the index j.
         i, j = (1, 0) if isinstance(self.factors[0], SmallGraph) else (0, 1)
         graph, finite = self.factors[i], self.factors[j]
         assert isinstance(finite, SmallGraph)
         # Above a vertex h of the finite graph lies a ball around the roots that have reached h.
         # That is all of them after a while, so only the first few terms need correcting.
-        settled = graph.spheres_around(*(root[i] for root in roots)).partial_sums()
+        settled = _factor_spheres(graph, (root[i] for root in roots)).partial_sums()
         balls = len(finite.vertices) * settled
         for h in finite.vertices:
             arrivals = [(finite.distance(root[j], h), root[i]) for root in roots]

@@ -53,8 +53,8 @@ class Budget:
 
 
 def shells(
-    neighbors: Neighbors, roots: dict[Any, int], most: int, deadline: float = math.inf
-) -> Iterator[dict[Any, int]]:
+    neighbors: Neighbors, roots: dict[Vertex, int], most: int, deadline: float = math.inf
+) -> Iterator[dict[Vertex, int]]:
     """Yield the spheres around the roots, until `most` vertices have been met or the graph ends.
 
     Only complete spheres are yielded. Each is a dict from its vertices to their *marks*. A vertex's
@@ -64,7 +64,7 @@ def shells(
     `neighbors` must give a list with no repeats and no loop. Raises InputError if one end of an
     edge lists it and the other does not.
     """
-    inner: dict[Any, Any] = {}
+    inner: dict[Vertex, tuple[Vertex, ...]] = {}
     shell, met, upward, steps = roots, len(roots), 0, 0
     while shell:
         yield shell
@@ -103,7 +103,7 @@ class Distances:
     def __init__(self, neighbors: Neighbors, v: Hashable, most: int) -> None:
         self._neighbors, self._v, self._most = neighbors, v, most
         self._spheres, self._spent = enumerate(shells(neighbors, {v: 0}, most)), 0
-        self._ball: dict[Any, int] = {}
+        self._ball: dict[Vertex, int] = {}
 
     def __call__(self, u: Hashable) -> int:
         for steps, rim in enumerate(shells(self._neighbors, {u: 0}, self._most)):
@@ -126,7 +126,7 @@ def one_sided(v: Hashable, w: Hashable) -> InputError:
     )
 
 
-def _blame(neighbors: Neighbors, lists: dict[Any, Any]) -> None:
+def _blame(neighbors: Neighbors, lists: dict[Vertex, tuple[Vertex, ...]]) -> None:
     """Raise an error that names an edge which only one of its ends lists."""
     for v, listed in lists.items():
         for w in listed:

@@ -89,7 +89,7 @@ class RegularTree(Parametric):
         path = sp.Poly([1 if 2 * j == d else 2 for j in range(d // 2, -1, -1)], x)
         return self._with_branches(path, path * (self.degree - 2) + 2)
 
-    def _with_branches(self, core: Any, branches: Any) -> GeneratingFunction:
+    def _with_branches(self, core: sp.Poly, branches: sp.Poly) -> GeneratingFunction:
         """A finite core with whole branches attached, each counted by x / (1 - (k-1) x)."""
         rate = self.degree - 1
         return GeneratingFunction(core * (1 - rate * x) + branches * x, {rate: 1})
