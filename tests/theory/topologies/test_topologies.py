@@ -399,7 +399,7 @@ def test_snapshots_run(spelling):
         ("cycle:200 * path:50", "80 vertices in all"),
         ("tree:3 * cycle:3", "must be finite"),
         ("tree:3 strong lattice:1", "must be finite"),
-        ("tree:3 x er:10,2", "a product needs fixed ones"),
+        ("tree:3 x er:10,2", "cannot be a factor"),
         ("tree:3 x ", "unknown|whole number|cannot"),
         ("(" * 30 + "tree:3" + ")" * 30, "nested"),
     ],
