@@ -26,6 +26,7 @@ CASES = [  # topology, channel, n, trials
     ("tree:3", TESTING, 16_000, 1000),
     ("tree:3", GAUSSIAN, 2000, 2000),
     ("lattice:1", TESTING, 2000, 2000),
+    ("lattice:1", "bernoulli:0.4,0.6", 2000, 500),
     ("lattice:2", TESTING, 2000, 4000),
     ("lattice:2", GAUSSIAN, 2000, 2000),
     ("net:4.8.8", TESTING, 500, 2000),

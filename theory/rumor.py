@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import sympy as sp
+from flint import fmpq_poly
 
 from .errors import InputError
 from .exact.decimals import Scalar
@@ -21,32 +22,74 @@ MAX_INDEX = 1_000
 MAX_SYMBOLIC_INDEX = 20
 
 
-def correct_detection(degree: Scalar) -> Any:
-    """Theorem 1: the limiting probability that the rumor centre is the source."""
+def correct_detection(degree: Scalar) -> sp.Expr:
+    """Theorem 1: the probability that the rumor centre is the source, in the limit of large n.
+
+    Parameters
+    ----------
+    degree
+        The tree's degree, which is at least 3 or a symbol.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact probability.
+
+    Examples
+    --------
+    >>> correct_detection(3)
+    1/4
+    """
     delta, a = _degree(degree)
     return 1 - delta * _half_beta(1 + a, a)
 
 
-def f(d: Scalar) -> Any:
-    """Theorem 2: the limit of D_n(d) at degree 3, as a polynomial in log 2. f(0) is 1/4.
+def f(d: Scalar) -> sp.Expr:
+    """Theorem 2: the limit of D_n(d) at degree 3.
 
-    >>> f(1)
-    -15/4 + 6*log(2)
+    Parameters
+    ----------
+    d
+        The distance from the source to the rumor centre.
+
+    Returns
+    -------
+    sympy.Expr
+        A polynomial in log 2. Its terms cancel heavily, so evaluate it with `certify`.
+
+    Examples
+    --------
+    >>> f(0), f(1)
+    (1/4, -15/4 + 6*log(2))
     """
     d = whole_number(d, "the distance", most=MAX_DISTANCE)
     tails = cubic_tails(d + 1)
     return in_log_2(tails[d] - tails[d + 1])
 
 
-def in_log_2(polynomial: Any) -> Any:
-    """A FLINT polynomial at log 2."""
+def in_log_2(polynomial: fmpq_poly) -> sp.Expr:
+    """The value of a FLINT polynomial at log 2, as a sympy expression."""
     terms = enumerate(polynomial.coeffs())
     return sp.Add(*(sp.Rational(int(c.p), int(c.q)) * sp.log(2) ** i for i, c in terms))
 
 
-def zeta(k: Scalar, d: Scalar, x: Scalar) -> Any:
-    """The sum over 1 <= j_1 < ... < j_d <= k of the product of 1 / (j_i + x).
+def zeta(k: Scalar, d: Scalar, x: Scalar) -> sp.Expr:
+    """The sum, over 1 <= j_1 < ... < j_d <= k, of the product of the 1 / (j_i + x).
 
+    Parameters
+    ----------
+    k, d
+        The largest index, and the number of factors in each product.
+    x
+        A number or a formula, other than the poles -1, ..., -k.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact sum.
+
+    Examples
+    --------
     >>> zeta(3, 2, 0)
     1
     """
@@ -57,21 +100,77 @@ def zeta(k: Scalar, d: Scalar, x: Scalar) -> Any:
     return list(_zetas(k, d, shift))[-1]
 
 
-def p1(degree: Scalar, d: Scalar, k: Scalar) -> Any:
-    """The probability that one fixed vertex at distance d >= 1 is the k-th to be infected."""
+def p1(degree: Scalar, d: Scalar, k: Scalar) -> sp.Expr:
+    """The probability that one fixed vertex at distance d is the k-th to be infected.
+
+    Parameters
+    ----------
+    degree
+        The tree's degree, which is at least 3 or a symbol.
+    d, k
+        The distance from the source, from 1, and the place in the order of infection, from 2.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact probability.
+
+    Examples
+    --------
+    >>> p1(3, 1, 2)
+    1/3
+    """
     _, a = _degree(degree)
     return list(_arrivals(a, _distance(d), _index(k, "k", 2, a)))[-1]
 
 
-def p2(degree: Scalar, k: Scalar) -> Any:
-    """The limiting probability that the k-th infected vertex is the rumor centre."""
+def p2(degree: Scalar, k: Scalar) -> sp.Expr:
+    """The probability that the k-th infected vertex is the rumor centre, in the limit of large n.
+
+    Parameters
+    ----------
+    degree
+        The tree's degree, which is at least 3 or a symbol.
+    k
+        The place in the order of infection. The source is the first.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact probability.
+
+    Examples
+    --------
+    >>> p2(3, 1)
+    1/4
+    """
     delta, a = _degree(degree)
     k = whole_number(k, "k", 1, MAX_INDEX)
     return _half_beta(k - 1 + a, 1 + a) - (delta - 1) * _half_beta(k + a, a)
 
 
-def g(degree: Scalar, d: Scalar, m: Scalar) -> Any:
-    """Theorem 3's lower bound on the limit of D_n(d), for m > d. At d = 0 it is Theorem 1."""
+def g(degree: Scalar, d: Scalar, m: Scalar) -> sp.Expr:
+    """Theorem 3's lower bound on the limit of D_n(d). At d = 0 it is Theorem 1's value.
+
+    Parameters
+    ----------
+    degree
+        The tree's degree, which is at least 3 or a symbol.
+    d
+        The distance from the source to the rumor centre.
+    m
+        The bound counts the first m infected vertices as possible centres. It must exceed d.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact bound.
+
+    Examples
+    --------
+    >>> g(3, 1, 2)
+    1/4
+    """
     delta, a = _degree(degree)
     d = whole_number(d, "the distance", most=MAX_DISTANCE)
     m = _index(m, "m", d + 1, a)
@@ -81,8 +180,24 @@ def g(degree: Scalar, d: Scalar, m: Scalar) -> Any:
     return delta * (delta - 1) ** (d - 1) * sp.Add(*terms)
 
 
-def epsilon(m: Scalar) -> Any:
-    """Theorem 3's bound on the limit of D_n(d) minus g(degree, d, m)."""
+def epsilon(m: Scalar) -> sp.Expr:
+    """Theorem 3's upper bound on the limit of D_n(d) minus g(degree, d, m).
+
+    Parameters
+    ----------
+    m
+        The last argument of `g`, as a whole number or a symbol.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact bound.
+
+    Examples
+    --------
+    >>> epsilon(3)
+    32*exp(2)
+    """
     index = exact(m, "m")
     if not index.free_symbols:
         whole_number(index, "m", 1, 100 * MAX_INDEX)
@@ -114,6 +229,7 @@ def _half_beta(a: Any, b: Any) -> Any:
 
 
 def _degree(degree: Scalar) -> tuple[Any, Any]:
+    """The checked degree, and the urns' parameter a = 1 / (degree - 2)."""
     delta = sp.S(size_parameter(degree, "the degree", 3, MAX_DEGREE))
     return delta, 1 / (delta - 2)
 
@@ -122,6 +238,7 @@ def _distance(d: Scalar) -> int:
     return whole_number(d, "the distance", 1, MAX_DISTANCE)
 
 
-def _index(value: Scalar, name: str, least: int, parameter: Any) -> int:
+def _index(value: Scalar, name: str, least: int, parameter: sp.Expr) -> int:
+    """A checked index. Formulas grow quickly, so only a rational parameter allows a large one."""
     most = MAX_INDEX if parameter.is_Rational else MAX_SYMBOLIC_INDEX
     return whole_number(value, name, least, most)

@@ -8,7 +8,7 @@ docs/methods.md sums the Polya urns behind S_d to
     Phi(z) = sum over k >= 0 of  prod over i < k of  (1 + a + i + a z) / (2 + a + i) * rho_i,
 
 with rho_i = (n - 1 - J - i) / (n - 2 - i). At J >= n/2 every rho_i is at most 1/2, and in the limit
-each is 1/2. So the series has positive terms and gains a bit with each, whatever n is.
+each is 1/2. So the terms are positive, and each adds one binary digit of accuracy, for any n.
 """
 
 import math
@@ -21,6 +21,7 @@ from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 from .exact.precision import working_precision
 
 MAX_DISTANCE = 300
+_GUARD_BITS = 32
 
 
 def exact_tails(degree: int, n: int, depth: int) -> list[fmpq]:
@@ -34,15 +35,21 @@ def exact_tails(degree: int, n: int, depth: int) -> list[fmpq]:
     return _tails(degree, n, depth, reaching, fmpq)
 
 
+def series_length(depth: int) -> int:
+    """How many terms of Phi give every tail up to this depth to the working precision."""
+    return ctx.prec + 3 * depth
+
+
 def enclose_tails(degree: int, n: int | None, depth: int) -> list[arb]:
-    """The same in balls, each tight relative to its own size. n = None gives the limit."""
-    # From term 3 depth on, each term of every tail is at most 3/4 of the one before.
-    length = ctx.prec + 3 * depth
+    """Balls around P(distance >= d), each tight relative to its size. n = None gives the limit."""
+    length = series_length(depth)
 
     def reaching(J: int | None) -> list[arb]:
         terms = length if n is None or J is None else min(length, n - J)
         sums, omitted, denominator = _series(degree, n, J, terms, depth)
         scale = _enclose_prefactor(degree, n, J) / denominator
+        # From term 3 * depth on, each term of every tail is at most 3/4 of the one before. So
+        # all the omitted terms add up to at most four times the first of them.
         return [scale * arb(total, 4 * rest) for total, rest in zip(sums, omitted, strict=True)]
 
     return _tails(degree, n, depth, reaching, arb)
@@ -57,11 +64,13 @@ def cubic_tails(depth: int) -> list[fmpq_poly]:
     """The limit at degree 3, as polynomials in log 2.
 
     There P(S_d > n/2) falls from one depth to the next by the integral over 1/2 < y < 1 of
-    (1/y - 1) log(2 y)^j / j!, and integration by parts gives both halves.
+    (1/y - 1) log(2 y)^j / j!, and integration by parts gives the integrals of both its terms.
     """
     log_2 = fmpq_poly([0, 1])
     tails = [fmpq_poly([1])]
-    beyond, power, plain = fmpq_poly([fmpq(1, 4)]), fmpq_poly([1]), fmpq_poly([fmpq(1, 2)])
+    beyond = fmpq_poly([fmpq(1, 4)])  # P(S_d > n/2)
+    power = fmpq_poly([1])  # the integral with the factor 1/y, which is a power of log 2
+    plain = fmpq_poly([fmpq(1, 2)])  # the integral without that factor
     for d in range(1, depth + 1):
         tails.append(3 * 2 ** (d - 1) * beyond)
         power = power * log_2 / d
@@ -72,7 +81,11 @@ def cubic_tails(depth: int) -> list[fmpq_poly]:
 def _tails(
     degree: int, n: int | None, depth: int, reaching: Callable[[Any], list[Any]], number: Any
 ) -> list[Any]:
-    """Average the ties over J = ceil(n/2) and floor(n/2) + 1, and count the vertices at depth d."""
+    """P(distance >= d) from `reaching(J)`, which lists P(S_d >= J) for d = 1, 2, ...
+
+    A tie is broken by a fair coin, so the result is averaged over J = ceil(n/2) and floor(n/2) + 1.
+    It is then multiplied by the number of vertices at depth d.
+    """
     thresholds = {None} if n is None else {(n + 1) // 2, n // 2 + 1}
     rows = [reaching(J) for J in thresholds if J is None or J != n]
     return [number(1)] + [
@@ -84,8 +97,11 @@ def _tails(
 def _series(
     degree: int, n: int | None, J: int | None, terms: int, depth: int
 ) -> tuple[list[fmpz], list[fmpz], fmpz]:
-    """For each d: the tail of Phi's first `terms` terms, the tail of the next term, and their
-    common denominator. Nothing is rounded, so taking the low degrees from the total loses nothing.
+    """Sum the first `terms` terms of Phi exactly.
+
+    For each d, it returns the part of degree d - 1 and higher of that sum and of the next term, at
+    z = 1, and then their common denominator. Nothing is rounded, so each such part can be found by
+    subtracting the low degrees from the total.
     """
     q = degree - 2
 
@@ -95,7 +111,11 @@ def _series(
         return (q * (i + 1) + 1) * top, top, (q * (i + 2) + 1) * bottom
 
     def split(low: int, high: int) -> tuple[fmpz_poly, fmpz, fmpz_poly, fmpz, fmpz]:
-        """Binary splitting: the product and the sum, each truncated in z and at z = 1, over Q."""
+        """Binary splitting of the terms from `low` up to `high`.
+
+        P / Q is the product of their ratios and S / Q their sum, as polynomials in z cut off at
+        `depth`. p and s are the values of the uncut polynomials at z = 1.
+        """
         if high - low == 1:
             constant, slope, Q = ratio(low)
             Q = fmpz(Q)
@@ -123,7 +143,7 @@ def _enclose_prefactor(degree: int, n: int | None, J: int | None) -> arb:
         gamma = arb.gamma_fmpq
         return a * gamma(1 + 2 * a) / (gamma(1 + a) ** 2 * (1 + a)) / arb(2) ** arb(1 + 2 * a)
     # The gamma functions are of size n^n, and their ratio only a power of n.
-    with working_precision(ctx.prec + n.bit_length() + 32):
+    with working_precision(ctx.prec + n.bit_length() + _GUARD_BITS):
         return _prefactor(arb(a), n, J, _ball_binomial)
 
 

@@ -1,4 +1,4 @@
-"""Times that the theory singles out: Section 8's t_n, and the limit of the optimal cost."""
+"""Stopping times from Sridhar and Poor's theory: Section 8's t_n, and the optimal cost's limit."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from .topologies.parametric import MAX_SEPARATION, Parametric, numeric
 
 
 def error_level(alpha: Scalar) -> Any:
-    """The bound alpha on the worst-case expected error."""
+    """Read alpha, the bound on the mean error from any source, as an exact positive number."""
     level = number(alpha, "alpha")
     if sign(level) <= 0:
         raise InputError(f"alpha must be positive, not {quoted(alpha)}")
@@ -25,15 +25,39 @@ def error_level(alpha: Scalar) -> Any:
 
 
 def t_n(topology: Topology, channel: Channel, n: Scalar, alpha: Scalar = "0.1") -> int:
-    """The exact integer t_n: of Section 8.2 on a tree, and of Section 8.3 on a lattice.
+    """Compute t_n, the time around which Section 8 bounds the MSPRT's stopping time.
 
     On a tree it is F1(log(n^2/alpha) / C). On a lattice, with K = (log n)^(1/l), it is the larger
     of F1(log(2 K |N(K)| / alpha) / C) and F_vu(log(2 n^2 / alpha) / C) at any offset beyond K.
+    These are the definitions of Sections 8.2 and 8.3.
+
+    Parameters
+    ----------
+    topology
+        A regular tree or a lattice.
+    channel
+        A channel whose parameters are numbers.
+    n
+        The number of candidates, from 2.
+    alpha
+        The mean error that the MSPRT allows.
+
+    Returns
+    -------
+    int
+        The exact value.
+
+    Examples
+    --------
+    >>> from cascadelab.theory import Gaussian, RegularTree
+    >>> t_n(RegularTree(3), Gaussian(0, 1), 1000)
+    8
     """
     return t_at_log_n(topology, channel, sp.log(whole_number(n, "n", 2)), error_level(alpha))
 
 
 def t_at_log_n(topology: Topology, channel: Channel, log_n: Any, alpha: Any) -> int:
+    """t_n from an exact formula for log n, so that n may be too large to write down."""
     if channel.symbols:
         raise InputError("t_n needs numbers for the channel's parameters")
     if not isinstance(topology, Parametric):
@@ -57,9 +81,10 @@ def t_at_log_n(topology: Topology, channel: Channel, log_n: Any, alpha: Any) -> 
 
 
 def limiting_constant(topology: Topology, channel: Channel) -> Any:
-    """The limit of both optimal values over (log n)^(1/(l+1)), where balls grow like t^l.
+    """The limit of the Bayes and minimax values divided by (log n)^(1/(l+1)).
 
-    It is the t at which f(t) = kappa log n, with 1 / kappa the largest (s KL - psi(s)) / (1 + s/l)
+    The topology's balls must grow like t^l. The limit is the leading coefficient of
+    the t at which f(t) = kappa log n. Here 1 / kappa is the largest (s KL - psi(s)) / (1 + s/l)
     for s between 0 and 1. docs/bounds.md has the proof.
 
     >>> from cascadelab.theory import Gaussian

@@ -18,11 +18,12 @@ from flint import fmpq, fmpz
 from numba import njit
 from numpy.typing import NDArray
 
-from ...theory import Evidence, InputError
+from ...theory import Evidence, InputError, Topology
 from ...theory.errors import quoted
 from ..core.arrays import Floats, Integers
-from ..core.results import Result, Table, short, some
+from ..core.results import Table, TabularResult, short, some
 from ..inputs.graphs import as_graph
+from ..inputs.spellings import Graph, GraphLike
 from ..networks.adjacency import Adjacency, induced, search
 from ..networks.explored_graph import Atlas
 from ..networks.finite import FiniteGraph, label_order
@@ -31,15 +32,17 @@ MAX_EXACT = 20_000
 MAX_SEARCH_WORK = 2 * 10**11
 TIE = 1e-8  # Sums of logarithms this close are equal products, rounded differently.
 _SHOWN = 10
+_SHORT_PRODUCT = 64  # A longer product is split in two, which is faster on large integers.
+_BLOCK = 128  # Logarithms are summed this many at a time, which keeps rounding far below a tie.
 
 
 @dataclass(frozen=True, repr=False)
-class Centrality(Result):
+class Centrality(TabularResult):
     """`values` maps each vertex to R(v) if `exact`, and otherwise to log R(v) as a double."""
 
-    values: dict[Any, Any]
-    centers: tuple[Any, ...]
-    """The vertices of greatest R, compared exactly in either case."""
+    values: dict[Hashable, float]
+    centers: tuple[Hashable, ...]
+    """The vertices of greatest R. They are found by exact comparison, even from logarithms."""
     exact: bool
     is_tree: bool
 
@@ -49,8 +52,7 @@ class Centrality(Result):
 
     def tables(self) -> list[Table]:
         best = sorted(self.values, key=self.values.__getitem__, reverse=True)[:_SHOWN]
-        shown = short if self.exact else "{:.6f}".format
-        rows = [(repr(v), self.evidence, shown(self.values[v])) for v in best]
+        rows = [(repr(v), self.evidence, self._shown(self.values[v])) for v in best]
         notes = [f"Rumor centre ({Evidence.VERIFIED}): {some(self.centers)}."]
         if not self.exact:
             notes.append("The logarithms are doubles, so their last digits are not certified.")
@@ -59,15 +61,40 @@ class Centrality(Result):
         header = ("vertex", "known", "R" if self.exact else "log R")
         return [Table(f"Rumor centrality of {len(self.values):,} vertices", header, rows, notes)]
 
+    def _shown(self, value: float) -> str:
+        return short(int(value)) if self.exact else f"{value:.6f}"
+
     def _data(self) -> dict[str, Any]:
         return vars(self) | {"values": list(self.values.items()), "evidence": self.evidence}
 
+    def _frame_data(self) -> dict[str, list[Hashable]]:
+        quantity = "centrality" if self.exact else "log_centrality"
+        return {"vertex": list(self.values), quantity: list(self.values.values())}
+
 
 def rumor_centrality(
-    topology: Any, infected: Iterable[Hashable] | None = None, *, exact: bool = False
+    topology: GraphLike, infected: Iterable[Hashable] | None = None, *, exact: bool = False
 ) -> Centrality:
-    """R(v) for each vertex of a connected finite graph, or of its `infected` part.
+    """Compute R(v), the number of orders in which a rumor from v can have infected a tree.
 
+    On a graph with cycles, R(v) is that of v's breadth-first tree.
+
+    Parameters
+    ----------
+    topology
+        A finite graph, or an infinite one if `infected` is given.
+    infected
+        A connected set of vertices. The default is the whole graph.
+    exact
+        Give R(v) as an integer, for up to 20,000 vertices, in place of log R(v) as a float.
+
+    Returns
+    -------
+    Centrality
+        Each vertex's value, and the rumor centres.
+
+    Examples
+    --------
     >>> rumor_centrality([(1, 2), (2, 3), (3, 4), (3, 5)], exact=True).values
     {1: 2, 2: 8, 3: 12, 4: 3, 5: 3}
     """
@@ -90,7 +117,8 @@ def rumor_centrality(
             f"searching from all {len(peeled.core):,} vertices on cycles would take too long"
         )
     logs = peeled.relative_logs()
-    # On a tree, the ratio n/2 + 1 : n/2 - 1 is far outside a tie.
+    # On a tree, a vertex that is no centre falls short by a factor of about 1 + 2/n or more, which
+    # floats resolve. With cycles, the near ties are compared exactly.
     centers = np.flatnonzero(logs >= logs.max() - TIE).tolist()
     if len(peeled.core) > 1 and len(centers) > 1:
         products = {v: peeled.product(v) for v in centers}
@@ -98,20 +126,22 @@ def rumor_centrality(
         centers = [v for v in centers if products[v] == least]
     values = peeled.exact_values() if exact else (logs + peeled.log_scale()).clip(0).tolist()
     return Centrality(
-        dict(zip(labels, values, strict=True)),
-        tuple(labels[v] for v in centers),
-        exact,
-        len(peeled.core) == 1,
+        values=dict(zip(labels, values, strict=True)),
+        centers=tuple(labels[v] for v in centers),
+        exact=exact,
+        is_tree=len(peeled.core) == 1,
     )
 
 
-def _infected_part(graph: Any, infected: Iterable[Hashable] | None) -> tuple[list[Any], Adjacency]:
+def _infected_part(
+    graph: Graph, infected: Iterable[Hashable] | None
+) -> tuple[list[Hashable], Adjacency]:
     if isinstance(graph, FiniteGraph):
         if infected is None:
             return graph.vertices, graph.adjacency
         numbers = np.unique(np.fromiter(map(graph.number, infected), np.int64))
         return [graph.vertices[v] for v in numbers], induced(graph.adjacency, numbers)
-    if infected is None or not hasattr(graph, "neighbors"):
+    if infected is None or not isinstance(graph, Topology):
         raise InputError(
             f"rumor centrality needs a finite graph or its infected vertices, not {graph}"
         )
@@ -124,7 +154,10 @@ def _infected_part(graph: Any, infected: Iterable[Hashable] | None) -> tuple[lis
 
 
 class Peeled:
-    """A connected graph as a core without leaves, or one vertex, and the trees hanging from it."""
+    """A connected graph, split into its core and the trees that hang from the core.
+
+    The core is what is left once leaves have been removed repeatedly. A tree's is a single vertex.
+    """
 
     def __init__(self, graph: Adjacency) -> None:
         self.n = len(graph.start)
@@ -141,9 +174,10 @@ class Peeled:
         return logs
 
     def log_scale(self) -> float:
+        """The part of log R(v) that is the same for every v."""
         return math.lgamma(self.n + 1) - math.fsum(np.log(self.size[self.leaves]))
 
-    def product(self, v: int) -> Any:
+    def product(self, v: int) -> fmpq:
         """1 / R(v) as an exact fraction, times a constant."""
         product = fmpq(1)
         while self.parent[v] >= 0:
@@ -155,6 +189,7 @@ class Peeled:
         return product * _product(sizes.tolist())
 
     def exact_values(self) -> list[int]:
+        """R(v) for every v."""
         scale = fmpq(
             _product(list(range(1, self.n + 1))), _product(self.size[self.leaves].tolist())
         )
@@ -166,14 +201,18 @@ class Peeled:
 
 
 def _product(factors: list[int]) -> fmpz:
-    if len(factors) <= 64:
+    if len(factors) <= _SHORT_PRODUCT:
         return fmpz(math.prod(factors))
     return _product(factors[::2]) * _product(factors[1::2])
 
 
 @njit(cache=True, nogil=True)
 def _peel(start: Integers, stop: Integers, target: NDArray) -> tuple[Integers, Integers, Integers]:
-    """Remove leaves until none is left: their order, their parents, and what each vertex holds."""
+    """Remove leaves until none is left.
+
+    Returns the removed vertices in order, each vertex's parent (-1 in the core), and the size of
+    the tree that hangs from each vertex, itself included.
+    """
     n, degree = len(start), stop - start
     parent, size = np.full(n, -1), np.ones(n, np.int64)
     order, found, done = np.empty(n, np.int64), 0, 0
@@ -213,7 +252,7 @@ def _subtree_sizes(
         v = order[i]
         sizes[i] = own[v]
         for edge in range(start[v], stop[v]):
-            # Written always and kept if new, since a branch here would be unpredictable.
+            # The neighbour is always written, and counted only if new. That is faster than an `if`.
             order[found] = w = target[np.uint64(edge)]
             above[found] = i
             found += np.uint64(seen[w] == 0)
@@ -224,6 +263,7 @@ def _subtree_sizes(
 
 @njit(cache=True, nogil=True)
 def _core_logs(start: Integers, stop: Integers, target: NDArray, own: Integers, n: int) -> Floats:
+    """The relative log R(v) on the core, where `own` counts the vertices that hang from each."""
     k = len(own)
     if k == 1:
         return np.array([-math.log(n)])
@@ -232,9 +272,9 @@ def _core_logs(start: Integers, stop: Integers, target: NDArray, own: Integers, 
     for root in range(k):
         _subtree_sizes(start, stop, target, root, own, work, sizes)
         logs[root] = 0.0
-        for first in range(0, k, 128):  # in blocks, which keeps the rounding far below a tie
+        for first in range(0, k, _BLOCK):
             block = 0.0
-            for size in sizes[first : first + 128]:
+            for size in sizes[first : first + _BLOCK]:
                 block += log[np.uint64(size)]
             logs[root] -= block
     return logs
@@ -242,5 +282,6 @@ def _core_logs(start: Integers, stop: Integers, target: NDArray, own: Integers, 
 
 @njit(cache=True, nogil=True)
 def _reroot(leaves: Integers, parent: Integers, size: Integers, logs: Floats) -> None:
+    """Carry log R outwards from the core, one edge at a time."""
     for v in leaves[::-1]:
         logs[v] = logs[parent[v]] + math.log(size[v] / (len(logs) - size[v]))

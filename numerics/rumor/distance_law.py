@@ -1,12 +1,13 @@
 """The result of `rumor`: the law of the distance from the source to the rumor centre."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_poly
 
 from ...theory import rumor_urns as urns
 from ...theory.errors import InputError
@@ -14,23 +15,25 @@ from ...theory.evidence import Evidence
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import MAX_DEGREE, whole_number
 from ..core.digits import Value, decimals, digit_count
-from ..core.results import Result, Table, short
+from ..core.results import Table, TabularResult, short
 
 MAX_N = 10**1000
 MAX_POLYNOMIALS = 60
 MAX_SERIES_BITS = 2 * 10**8
+_REDUCTION_COST = 8  # Reducing a fraction costs several times more than building it.
 
 
 @dataclass(frozen=True, repr=False)
-class DistanceLaw(Result):
-    """P(distance = d), P(distance <= d) and P(distance > d), each from d = 0.
+class DistanceLaw(TabularResult):
+    """P(distance = d), P(distance <= d) and P(distance > d), for d = 0, 1, ...
 
-    Entries are `Value`s or, if exact, fractions and formulas. `n` is None in the limit.
+    The entries are certified decimals or, if exact, fractions or formulas in log 2.
     """
 
     degree: int | None
-    """None is the limit of large degree."""
+    """None stands for the limit of large degree."""
     n: int | None
+    """None stands for the limit of large n."""
     pmf: tuple[Any, ...]
     cdf: tuple[Any, ...]
     tail: tuple[Any, ...]
@@ -50,6 +53,10 @@ class DistanceLaw(Result):
         fields = {key: getattr(self, key) for key in ("n", "pmf", "cdf", "tail", "evidence")}
         return {"degree": self.degree or "inf", **fields}
 
+    def _frame_data(self) -> dict[str, Sequence[object]]:
+        distances = range(len(self.pmf))
+        return {"distance": distances, "pmf": self.pmf, "cdf": self.cdf, "tail": self.tail}
+
 
 def distance_law(
     degree: Scalar,
@@ -59,12 +66,28 @@ def distance_law(
     *,
     exact: bool = False,
 ) -> DistanceLaw:
-    """The law D_n(d) on the regular tree with n vertices infected; its limit if n is None.
+    """Compute D_n(d), the chance that the rumor centre on a regular tree is d from the source.
 
-    `degree` may be "inf", for the limit in n and then in the degree. Each value has `digits`
-    significant digits, however small it is. With `exact`, values are fractions at finite n, and
-    polynomials in log 2 in the limit at degree 3 or "inf".
+    Parameters
+    ----------
+    degree
+        At least 3, or "inf" for the limit in n and then in the degree.
+    n
+        The number of infected vertices. The default is the limit of large n.
+    max_distance
+        The largest d to list.
+    digits
+        The significant digits of each value, however small the value is.
+    exact
+        Give fractions at finite n, or polynomials in log 2 in the limit at degree 3 or "inf".
 
+    Returns
+    -------
+    DistanceLaw
+        P(distance = d), P(distance <= d) and P(distance > d) as `pmf`, `cdf` and `tail`.
+
+    Examples
+    --------
     >>> distance_law(3, digits=3).cdf[3]
     0.968  [verified]
     >>> distance_law(3, 6, 2, exact=True).pmf
@@ -96,16 +119,18 @@ def _columns(tails: list[Any]) -> list[Any]:
 
 
 def _enclose(degree: int | None, n: int | None, depth: int) -> list[arb]:
+    """Balls around P(distance >= d), for d = 0, ..., depth."""
     if degree is None:
         return [arb_poly(p)(arb.const_log2()) for p in urns.large_degree_tails(depth)]
-    _afford(min(ctx.prec + 3 * depth, n or math.inf), degree, n, depth, "digits or distances")
+    terms = min(urns.series_length(depth), n or math.inf)
+    _check_work(terms, degree, n, depth, "fewer digits or distances")
     return urns.enclose_tails(degree, n, depth)
 
 
 def _exact(degree: int | None, n: int | None, depth: int) -> list[Any]:
     if degree is not None and n is not None:
-        # Reducing a fraction costs several times more than building it.
-        _afford(8 * n, degree, n, min(depth, n), "vertices or distances, or decimals instead")
+        remedy = "fewer vertices or distances, or decimals instead"
+        _check_work(_REDUCTION_COST * n, degree, n, min(depth, n), remedy)
         entries = _columns(urns.exact_tails(degree, n, depth))
         return [Fraction(int(entry.p), int(entry.q)) for entry in entries]
     if degree not in (3, None):
@@ -121,7 +146,8 @@ def _exact(degree: int | None, n: int | None, depth: int) -> list[Any]:
     return [in_log_2(polynomial) for polynomial in _columns(tails)]
 
 
-def _afford(terms: float, degree: int, n: int | None, depth: int, remedy: str) -> None:
+def _check_work(terms: float, degree: int, n: int | None, depth: int, remedy: str) -> None:
+    """Refuse a series whose exact sums would hold too many bits."""
     bits_each = (degree * int(terms) * (n or 2)).bit_length()
     if terms * bits_each * depth > MAX_SERIES_BITS:
-        raise InputError(f"this law is past the limit of work; ask for fewer {remedy}")
+        raise InputError(f"this law is past the limit of work; ask for {remedy}")
