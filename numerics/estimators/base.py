@@ -51,11 +51,6 @@ class Estimator(ABC):
     def rule(self, graph: object, geometry: Geometry) -> Rule:
         """The rule, with its thresholds worked out for these candidates."""
 
-    @property
-    def estimator(self) -> str:
-        """The same as `name`."""
-        return self.name
-
     def settings(self) -> Settings:
         """Everything that the rule's decisions depend on, by which a sweep's file knows a point.
 
