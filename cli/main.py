@@ -105,7 +105,7 @@ def _options_before_any_command(
         Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    pass
+    """Declares --version, which does its work in `_print_version`."""
 
 
 @command
@@ -308,7 +308,7 @@ def rumor(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Give the law of the distance from the source to the rumor centre."""
+    """Give the law of the rumor centre's distance from the source."""
     show = printer(as_json, latex)
     show(numerics.distance_law(degree, n, max_distance, digits, exact=exact))
 

@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from ..numerics.inputs.spellings import OBJECT_IN_FILE
+from ..numerics.inputs.spellings import OBJECT_IN_FILE, as_channel, as_subject
 from ..theory.errors import InputError, Undecided, quoted, unknown
 
 Command = Callable[..., None]
@@ -32,7 +32,7 @@ def loads_own_objects(command: Command) -> Command:
         try:
             for name in _ARGUMENTS:
                 if name in arguments:
-                    arguments[name] = files.resolve(arguments[name])
+                    arguments[name] = files.resolve(arguments[name], name)
             files.refuse_as_paths(arguments)
             command(**arguments)
         except (InputError, Undecided, MemoryError):
@@ -51,10 +51,10 @@ class _UserFiles:
     def __init__(self) -> None:
         self._modules: dict[str, ModuleType] = {}
 
-    def resolve(self, value: object) -> object:
+    def resolve(self, value: object, argument: str) -> object:
         """The object that an argument names, or the argument itself if it names none."""
         if isinstance(value, list):
-            return [self.resolve(each) for each in value]
+            return [self.resolve(each, argument) for each in value]
         if not isinstance(value, str) or os.path.isfile(value):
             return self._refuse_bare_file(value)
         if not (found := OBJECT_IN_FILE.fullmatch(value.strip())):
@@ -71,6 +71,9 @@ class _UserFiles:
             raise unknown(f"name in {quoted(found['file'])}:", found["name"], public)
         if (chosen := names[found["name"]]) is None:  # It would pass for an option left out.
             raise InputError(f"{quoted(value)} is None")
+        if isinstance(chosen, list | tuple) and argument != "estimator":
+            # A pair of laws or a list of edges must not be taken for a repeated option.
+            return as_channel(chosen) if argument.startswith("channel") else as_subject(chosen)
         return chosen
 
     def refuse_as_paths(self, arguments: dict[str, object]) -> None:

@@ -198,7 +198,7 @@ def snapshot(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Spread rumors, and measure how far the estimate is from the source."""
+    """Spread rumors, and measure the error in the estimated source."""
     show = printer(as_json, latex)
     options = given(
         estimator=estimator,

@@ -48,7 +48,7 @@ def social(
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
-    """Find guaranteed thresholds and costs for detection under social learning."""
+    """Find guaranteed thresholds and costs under social learning."""
     from ..numerics.core.runner import Plan
 
     show = printer(as_json, latex)

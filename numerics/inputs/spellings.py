@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
@@ -27,7 +27,7 @@ Graph: TypeAlias = Union["theory.Topology", "FiniteGraph", "Ensemble"]
 """Anything that can be simulated: an infinite topology, a finite network or a random graph."""
 GraphLike: TypeAlias = Graph | str | Path | Iterable[Any]
 """The same, or a spelling, a file, a networkx graph, a sparse matrix or a list of edges."""
-ChannelLike: TypeAlias = Union["theory.Channel", str, tuple[object, object]]
+ChannelLike: TypeAlias = Union["theory.Channel", str, Sequence[object]]
 """A channel, a spelling, or a pair of frozen scipy.stats distributions."""
 
 MAX_LENGTH, MAX_NESTING = 1000, 10

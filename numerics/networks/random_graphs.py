@@ -201,7 +201,8 @@ class RandomGraph(Ensemble):
     @property
     def notes(self) -> tuple[str, ...]:
         first, *others = self.pilots
-        notes = [f"In one draw: {note}" for note in first.notes]
+        most_altered = max(self.pilots, key=lambda pilot: len(pilot.notes))
+        notes = [f"In one draw: {note}" for note in most_altered.notes]
         if not self.is_reproducible:
             notes.append(
                 "Warning: the function gave two different graphs for one seed, so this result "

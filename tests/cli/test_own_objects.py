@@ -24,6 +24,7 @@ class AtTime:
         return now.posterior.argmax(1) if now.t >= self.t else [-1] * len(now.posterior)
 
 tree, noise, path = RegularTree(3), Gaussian(0, 2), nx.path_graph(9)
+edges = [(0, 1), (1, 2)]
 at_two, nothing = AtTime(2), None
 broken = RandomGraph(lambda rng: 1 / 0)
 
@@ -48,6 +49,7 @@ def test_objects_give_what_their_spellings_give(data, tmp_path):
     assert (tmp_path / "loads.txt").read_text() == "x"
     assert data("growth mine.py:tree") == data("growth tree:3")
     assert data("info mine.py:path")["edges"] == 8
+    assert data("info mine.py:edges")["edges"] == 2
     assert data("verify 'f(1) = 5' --on mine.py:tree")["verdict"] in ("proved", "verified")
 
 
