@@ -20,7 +20,7 @@ class Spelling:
     form: str
     """The arguments, between commas. Those in brackets are optional, and colons separate lists."""
     constructor: str
-    """The function or class that takes the arguments as text, as "package:name" in cascadelab."""
+    """The function or class that takes the arguments as text, as "module:name" in cascadelab."""
     example: str = ""
     """Arguments to show in the help, where they say more than the form does."""
 
@@ -83,7 +83,7 @@ TOPOLOGIES = Registry(
         Spelling("complete", "N", "theory:complete_graph"),
         Spelling("cycle", "N", "theory:cycle_graph"),
         Spelling("path", "N", "theory:path_graph"),
-        Spelling("er", "N,DEGREE", "numerics:ErdosRenyi"),
+        Spelling("er", "N,DEGREE", "numerics.networks.random_graphs:ErdosRenyi"),
     ],
 )
 CHANNELS = Registry(

@@ -19,14 +19,16 @@ from .adjacency import Adjacency
 
 _MOST_THREADS = 4  # Each holds 64 bytes a vertex.
 _CACHED_EDGES = 10**6
-_STEPS_A_CALL = 10**9  # at worst, so that Ctrl-C is answered
+_STEPS_A_CALL = 10**9  # Compiled code ignores Ctrl-C, so no call may cross more edges than this.
+_WORTH_THREADS = 10**7  # centres times edges
 
 
 def ball_totals(graph: Adjacency, t: int, vertices: Integers, values: Integers) -> Integers:
     """For each v, the sum of the values of those `vertices` that lie within t of it."""
     size = len(graph.start)
     if t == 0:
-        (totals := np.zeros(size, np.int64))[vertices] = values
+        totals = np.zeros(size, np.int64)
+        totals[vertices] = values
         return totals
 
     def add(part: slice, work: NDArray, cells: Integers) -> None:
@@ -68,7 +70,7 @@ def _in_parts(
     count: int,
     zeros: Callable[[], NDArray],
 ) -> NDArray:
-    """Share `count` centres among threads. The sums are integers, so the sharing changes none."""
+    """Share `count` centres among threads. The sums are integers, so their order cannot matter."""
     length = 64 * max(min(_STEPS_A_CALL // (8 * len(graph.target) + 1), count // 512), 1)
     firsts, ended = range(0, count, length), Event()
     waiting = iter(firsts)
@@ -79,7 +81,7 @@ def _in_parts(
             add(slice(first, first + length), work, totals)
         return totals
 
-    if count * len(graph.target) < 10**7:
+    if count * len(graph.target) < _WORTH_THREADS:
         return run(0)
     with ThreadPoolExecutor(threads := min(cores(), _MOST_THREADS)) as pool:
         try:
@@ -106,14 +108,8 @@ def _balls(
     The caller clears those words after use. If `spheres` has rows, entry (d, w) gains the number
     of centres at distance d >= 1 from w.
     """
-    seen, fresh, next_fresh, met, rim, next_rim = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
+    seen, fresh, next_fresh = work[0], work[1], work[2]  # For each vertex, a set of centres.
+    met, rim, next_rim = work[3], work[4], work[5]  # Lists of vertices.
     found = 0
     for i, v in enumerate(centers):
         if not seen[v]:
@@ -128,7 +124,8 @@ def _balls(
             bits, fresh[v] = fresh[v], 0
             for edge in range(start[v], stop[v]):
                 w = target[edge]
-                # Written always and kept sometimes, since branches here would be unpredictable.
+                # w is always written to the lists, but they grow only if it is new. An `if`
+                # would be slower, since the processor cannot predict it.
                 new = bits & ~seen[w]
                 met[found], next_rim[next_width] = w, w
                 found += seen[w] == 0
@@ -148,6 +145,7 @@ def _balls(
 
 @njit(cache=True, nogil=True)
 def _lowest(bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
     return np.int64(trailing_zeros(bits))  # pyright: ignore[reportCallIssue]
 
 
@@ -155,6 +153,7 @@ def _lowest(bits: Any) -> Any:
 def mark_balls(
     start: Integers, stop: Integers, target: NDArray, t: int, sources: Integers, reached: NDArray
 ) -> None:
+    """Set reached[w, i] for each vertex w within t of source i."""
     work = np.zeros((6, len(reached) + 1), np.uint64)
     for first in range(0, len(sources), 64):
         for w in _balls(start, stop, target, t, sources[first : first + 64], work, _no_spheres()):
@@ -168,7 +167,7 @@ def mark_balls(
 def add_ball_sums(
     start: Integers, stop: Integers, target: NDArray, t: int, signals: Scores, scores: Scores
 ) -> Floats:
-    """Returns the sizes of the balls."""
+    """Add to each candidate's score the signals within t of it, and return the balls' sizes."""
     n, lanes = scores.shape
     work, sizes = np.zeros((6, len(signals) + 1), np.uint64), np.zeros(n, np.int64)
     for first in range(0, n, 64):
@@ -185,7 +184,7 @@ def add_ball_sums(
                 v = uint64(first + _lowest(bits))
                 bits &= bits - uint64(1)
                 sizes[v] += 1
-                if lanes == 1:  # a new graph for each trial
+                if lanes == 1:  # On a random graph, each batch is one trial.
                     scores[v, 0] += signals[w, 0]
                 else:
                     for lane in range(lanes):
@@ -246,7 +245,7 @@ def _spread(
             ends[k], reached[k], k = v, bits, k + 1
             for edge in range(start[v], stop[v]):
                 ends[k], reached[k], k = target[edge], bits, k + 1
-        # Listed first, since a loop with no branch lets the processor fetch many cells at once.
+        # They were listed first, because a loop with no branch can fetch many cells at once.
         for i in range(k):
             reached[i] &= ~cells[ends[i], 0]
             cells[ends[i], 0] |= reached[i]
@@ -292,7 +291,7 @@ def _no_spheres() -> NDArray:
 
 @njit(cache=True, nogil=True)
 def _count(bits: Any) -> int:
-    """The compiler turns this loop into one instruction."""
+    """The number of bits that are set. The compiler turns this loop into one instruction."""
     count = 0
     while bits:
         bits &= bits - uint64(1)

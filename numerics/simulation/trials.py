@@ -75,11 +75,6 @@ class Cascades:
         return geometry, self.estimator.rule(self.graph, geometry)
 
     @property
-    def design(self) -> Estimator:
-        """The same as `estimator`."""
-        return self.estimator
-
-    @property
     def lanes(self) -> int:
         """Trials in a batch: enough to fill the vectors, and then as many as suit the cache."""
         if self.kind.is_random:
