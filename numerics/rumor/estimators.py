@@ -71,6 +71,8 @@ class Center(SourceEstimator):
         self, infected: Adjacency, labels: Sequence[Hashable] | None, rng: np.random.Generator
     ) -> int:
         centers = self.centers(infected)
+        if len(centers) == 1:
+            return int(centers[0])
         return int(centers[rng.integers(len(centers))])
 
 

@@ -187,12 +187,12 @@ def test_a_stored_point_belongs_to_one_rule(tmp_path):
 
 
 def test_a_saved_trial_follows_the_function(tmp_path):
-    def at_time_one(now):
-        return np.where(now.t == 1, now.posterior.argmax(1), -1)
+    def late(now):
+        return np.where(now.t == 30, now.posterior.argmax(1), -1)
 
-    options = {"estimator": at_time_one, "trials": 2, "save_signals": tmp_path / "signals.csv"}
+    options = {"estimator": late, "trials": 2, "save_signals": tmp_path / "signals.csv"}
     trial = simulate(nx.path_graph(9), "gaussian:0,20", **options).trial
-    assert (trial["stop_time"], trial["estimate"]) == (1, trial["source"])
+    assert (trial["stop_time"], trial["estimate"]) == (30, trial["source"])
 
 
 def test_a_new_rule_needs_only_its_registration(monkeypatch):
