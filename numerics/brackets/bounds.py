@@ -8,6 +8,7 @@ from typing import Any
 from flint import arb
 
 from ...theory import Channel, Evidence, InputError, Topology
+from ...theory.channels.base import Formula
 from ...theory.errors import quoted
 from ...theory.exact.balls import enclose, sign, to_float
 from ...theory.exact.decimals import Scalar
@@ -15,8 +16,8 @@ from ...theory.exact.precision import working_precision
 from ...theory.stopping_times import error_level, limiting_constant
 from ...theory.topologies.parametric import Parametric
 from ..core.digits import Value, certify, decimals, to_decimal
-from ..core.results import Result, Table
-from ..inputs.spellings import as_channel, as_topology
+from ..core.results import Table, TabularResult
+from ..inputs.spellings import ChannelLike, as_channel, as_topology
 from .from_the_paper import Stated, stated_bounds
 from .lower import Converse, Curve, mean_at_least
 from .prediction import Prediction, predictions
@@ -26,7 +27,7 @@ from .upper import Procedure, bayes_upper, minimax_upper
 MIN_STRENGTH, MAX_STRENGTH = 1e-15, 1e15
 _BITS = 192
 _DIGITS = 7
-_UNLUCKY = "0.05"
+_UNLUCKY = "0.05"  # the share of cascades that the 95% rows leave out
 _LIMIT_ARGUMENT = "the limit under polynomial growth, in docs/bounds.md"
 _LABELS = {
     "bayes": "Bayes value, the least mean of T + error",
@@ -59,7 +60,7 @@ class Bracket:
             return None
         return Context(5, ROUND_CEILING).divide(self.upper, self.lower)
 
-    def __contains__(self, value: Any) -> bool:
+    def __contains__(self, value: float | Decimal) -> bool:
         return self.lower <= value and (self.upper is None or value <= self.upper)
 
     def _data(self) -> dict[str, Any]:
@@ -81,13 +82,17 @@ class PaperBound:
 
 
 @dataclass(frozen=True, repr=False)
-class Bounds(Result):
-    """`planning` brackets the best that a procedure with a mean error of at most alpha can do."""
+class Bounds(TabularResult):
+    """Brackets on the optimal Bayes and minimax values, with the paper's bounds beside them.
+
+    `planning` brackets what the best procedure with a mean error of at most alpha needs: the
+    rounds of signals, and the number of vertices that are affected by then.
+    """
 
     topology: Topology
     channel: Channel
     size: Size
-    alpha: Any
+    alpha: Formula
     bayes: Bracket
     minimax: Bracket
     planning: dict[str, Bracket]
@@ -107,11 +112,11 @@ class Bounds(Result):
         return [*self.bracket_tables(), *self._comparisons()]
 
     def bayes_at(self, log_n: float, *, rough: bool = False) -> Bracket:
-        """The Bayes bracket at another n, given by its logarithm. A rough one is quicker."""
+        """The Bayes bracket at another n, given by its logarithm. `rough` is quicker and wider."""
         return bayes_bracket(self.topology, self.channel, Size.read(None, log_n), rough)
 
     def bracket_tables(self) -> list[Table]:
-        def rows(brackets: dict[str, Bracket]) -> list[tuple[Any, ...]]:
+        def rows(brackets: dict[str, Bracket]) -> list[tuple[object, ...]]:
             return [
                 (_LABELS[key], self.evidence, b.lower, *(_or_none(x) for x in (b.upper, b.ratio)))
                 for key, b in brackets.items()
@@ -150,9 +155,25 @@ class Bounds(Result):
                 for p in self.paper
             ]
             header = ("from", "known", "bound at this n", "its proof applies from")
-            note = "A bound is verified here if the bracket implies it, whatever its proof needs."
+            note = (
+                "A bound is verified here if the bracket implies it, "
+                "even where n is too small for its proof."
+            )
             tables.append(Table("The paper's own bounds", header, rows, [note]))
         return tables
+
+    def _frame_data(self) -> list[dict[str, object]]:
+        brackets = {"bayes": self.bayes, "minimax": self.minimax} | self.planning
+        return [
+            {
+                "quantity": key,
+                "lower": bracket.lower,
+                "upper": bracket.upper,
+                "ratio": bracket.ratio,
+                "evidence": str(self.evidence),
+            }
+            for key, bracket in brackets.items()
+        ]
 
     def _data(self) -> dict[str, Any]:
         return {
@@ -167,7 +188,7 @@ class Bounds(Result):
 
 def bounds(
     topology: Topology | str,
-    channel: Channel | str,
+    channel: ChannelLike,
     n: Scalar | None = None,
     *,
     log_n: Scalar | None = None,
@@ -175,8 +196,24 @@ def bounds(
 ) -> Bounds:
     """Bracket the optimal Bayes value, and the optimal minimax value at the error level `alpha`.
 
-    Give n, or `log_n` for the integer nearest to its exponential.
+    Parameters
+    ----------
+    topology
+        An infinite graph whose growth is proved, and is the same at every vertex.
+    channel
+        A spelling, a `Channel`, or a pair of frozen scipy.stats distributions.
+    n, log_n
+        The number of candidates, or its logarithm. Give exactly one. With `log_n`, n is the
+        integer nearest to its exponential.
+    alpha
+        The mean error that the minimax procedure may have.
 
+    Returns
+    -------
+    Bounds
+
+    Examples
+    --------
     >>> print(bounds("tree:3", "gaussian:0,1", "1e1000").bayes.ratio)
     1.0001
     """
@@ -187,7 +224,8 @@ def bounds(
     bayes = bayes_bracket(graph, law, size)
     with working_precision(_BITS):
         problem, ball = Problem(graph, law, size), enclose(level)
-        (lower, curve), procedure = Converse(problem).minimax(ball), minimax_upper(problem, ball)
+        lower, curve = Converse(problem).minimax(ball)
+        procedure = minimax_upper(problem, ball)
         upper = procedure and procedure.mean_at_most()
         minimax = Bracket.of(lower, upper)
         planning = {"rounds": Bracket.of(lower + 1, None if upper is None else upper + 1)}
@@ -200,7 +238,7 @@ def bounds(
         for stated in stated_bounds(graph, law, size.log, level)
     ]
     predicted = predictions(graph, law) if law.has_rate_function else []
-    sharp = law.has_rate_function and graph.f.lead.rate == 1
+    has_limit = law.has_rate_function and graph.f.lead.rate == 1
     notes = [
         f"The minimax value keeps the mean error at most {to_float(level):.6g}. T counts from 0."
     ]
@@ -212,15 +250,23 @@ def bounds(
     if not certified:
         notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")
     return Bounds(
-        *(graph, law, size, level, bayes, minimax, planning, tuple(paper)),
+        topology=graph,
+        channel=law,
+        size=size,
+        alpha=level,
+        bayes=bayes,
+        minimax=minimax,
+        planning=planning,
+        paper=tuple(paper),
         predictions=tuple(p for p in predicted if p.key not in ("early", "late")),
-        limit=_limit(graph, law) if sharp else None,
+        limit=_limit(graph, law) if has_limit else None,
         notes=tuple(notes),
         evidence=Evidence.VERIFIED if certified else Evidence.UNDECIDED,
     )
 
 
 def bayes_bracket(graph: Topology, channel: Channel, size: Size, rough: bool = False) -> Bracket:
+    """Check that the bounds apply to this graph and channel, and bracket the Bayes value."""
     if graph.is_symbolic or channel.symbols:
         raise InputError("bounds need numbers for the topology's and the channel's parameters")
     if not MIN_STRENGTH <= (strength := to_float(channel.bhattacharyya)) <= MAX_STRENGTH:
@@ -268,6 +314,7 @@ def _planning(graph: Topology, curve: Curve, procedure: Procedure | None) -> dic
 
 
 def _judged(stated: Stated, bracket: Bracket, size: Size, certified: bool) -> PaperBound:
+    """Evaluate one of the paper's bounds, and see whether the bracket implies it."""
     start, name = stated.from_log_n, stated.value.replace("bayes", "Bayes")
     if (formula := stated.formula) is None:
         return PaperBound(stated.label, f"none: {stated.remark}", None, "", Evidence.UNDECIDED)
@@ -293,11 +340,11 @@ def _judged(stated: Stated, bracket: Bracket, size: Size, certified: bool) -> Pa
 
 
 def _decimal(number: arb, rounding: str) -> Decimal:
-    """An exact binary number, rounded one way."""
+    """An exact binary number as a decimal, rounded in the given direction."""
     if 0 < number < 1e-30:
         return Decimal("1e-29" if rounding == ROUND_CEILING else 0)
     return to_decimal(number, Context(_DIGITS, rounding, MIN_EMIN, MAX_EMAX))
 
 
-def _or_none(value: Any) -> Any:
+def _or_none(value: Decimal | None) -> Decimal | str:
     return "none" if value is None else value

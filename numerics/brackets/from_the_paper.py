@@ -4,11 +4,11 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from flint import arb
 
-from ...theory import Channel, InputError, Lattice, RegularTree
+from ...theory import Channel, InputError, Lattice, RegularTree, Topology
+from ...theory.channels.base import Formula
 from ...theory.exact.balls import enclose, to_float
 from ...theory.exact.quadrature import resolved
 from ...theory.stopping_times import t_at_log_n
@@ -27,7 +27,10 @@ class Stated:
     remark: str = ""
 
 
-def stated_bounds(graph: Any, channel: Channel, log_n: Any, alpha: Any) -> list[Stated]:
+def stated_bounds(
+    graph: Topology, channel: Channel, log_n: Formula, alpha: Formula
+) -> list[Stated]:
+    """The paper proves bounds only on trees and lattices, and only for a finite D."""
     if not isinstance(graph, RegularTree | Lattice) or not channel.has_rate_function:
         return []
     return [
@@ -37,14 +40,13 @@ def stated_bounds(graph: Any, channel: Channel, log_n: Any, alpha: Any) -> list[
     ]
 
 
-def _lemma_5_2(graph: Any, channel: Channel, log_n: Any) -> Stated:
+def _lemma_5_2(graph: RegularTree | Lattice, channel: Channel, log_n: Formula) -> Stated:
     """(5.7), with the chance of an early success from the end of Section 7.2."""
-    on_tree = isinstance(graph, RegularTree)
-    a = channel.a1(graph.degree) if on_tree else channel.a1_prime
+    a = channel.a1(graph.degree) if isinstance(graph, RegularTree) else channel.a1_prime
     if resolved(a) == 0:
         return Stated("Lemma 5.2", "bayes", False, None, math.inf, "lambda is infinite")
     t, a = graph.F(a * log_n), to_float(a)
-    if on_tree:
+    if isinstance(graph, RegularTree):
         k = graph.degree
         factor, decay = 1, 30 * k
 
@@ -62,7 +64,9 @@ def _lemma_5_2(graph: Any, channel: Channel, log_n: Any) -> Stated:
             return 4 * (log_constant + math.log(t * graph.ball.integer_at(2 * t)))
 
     start = 1e120
-    while (lower := needed(start)) < start * (1 - 1e-9):  # down to the last crossing
+    while (lower := needed(start)) < start * (
+        1 - 1e-9
+    ):  # This descends to the largest fixed point.
         start = lower
 
     def bound() -> arb:
@@ -71,7 +75,7 @@ def _lemma_5_2(graph: Any, channel: Channel, log_n: Any) -> Stated:
     return Stated("Lemma 5.2", "bayes", False, bound, start)
 
 
-def _lemma_5_3(graph: Any, channel: Channel, log_n: Any) -> Stated:
+def _lemma_5_3(graph: RegularTree | Lattice, channel: Channel, log_n: Formula) -> Stated:
     """The display before (5.9), from the time at which (7.27) to (7.30) imply (5.5)."""
     t, b = graph.F(channel.a2 * log_n), channel.b2
     C, theta = arb(to_float(channel.C)), arb(to_float(channel.theta))
@@ -95,12 +99,15 @@ def _lemma_5_3(graph: Any, channel: Channel, log_n: Any) -> Stated:
 
 
 def _from_then_on(holds: Callable[[int], bool]) -> int:
+    """The first time from which a condition holds, given that it holds at all late times."""
     late = next(t for t in (2**i for i in range(1000)) if holds(t) and holds(2 * t))
     step = max(late >> 30, 1)
     return bisect_left(range(0, late, step), True, key=holds) * step
 
 
-def _section_8(graph: Any, channel: Channel, log_n: Any, alpha: Any) -> Stated:
+def _section_8(
+    graph: RegularTree | Lattice, channel: Channel, log_n: Formula, alpha: Formula
+) -> Stated:
     """Step (f) needs alpha <= n on a tree, and alpha <= K on a lattice."""
     if isinstance(graph, RegularTree):
         label, start = "(8.6)", float(enclose(alpha).log())

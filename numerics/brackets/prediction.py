@@ -10,35 +10,41 @@ from typing import Any
 import sympy as sp
 
 from ...theory import Channel, Evidence, InputError, Lattice, RegularTree, Topology
+from ...theory.channels.base import Formula
 from ...theory.exact.balls import to_float
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.quadrature import resolved
 from ...theory.series.inverse import Inverse
-from ..core.digits import certify
+from ..core.digits import Value, certify
 from .problem import Size
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """F(coefficient * log n), or without a coefficient, the scale of F(log n)."""
+    """The time F(coefficient * log n). With no coefficient, it is the leading term of F(log n)."""
 
     key: str
     label: str
     meaning: str
     F: Inverse
-    coefficient: Any = None
+    coefficient: Formula | None = None
     evidence: Evidence = Evidence.UNDECIDED
 
-    def at(self, n: Scalar | Size) -> Any:
-        """The exact integer, or the scale to four certified digits."""
+    def at(self, n: Scalar | Size) -> int | Value:
+        """The time as an exact integer, or the leading term to four certified digits."""
         log_n = (n if isinstance(n, Size) else Size.read(n)).log
         if self.coefficient is None:
             return certify(self._scale(log_n), 4)
         return self.F(self.coefficient * log_n)
 
     def data(self, n: Scalar | Size) -> dict[str, Any]:
-        known = {"evidence": self.evidence, "meaning": self.meaning}
-        return {"formula": self.label, "value": self.at(n), **known}
+        """The prediction at this n, as it appears in JSON."""
+        return {
+            "formula": self.label,
+            "value": self.at(n),
+            "evidence": self.evidence,
+            "meaning": self.meaning,
+        }
 
     def curve(self, log_ns: list[float]) -> list[float]:
         """Floats at each value of log n, for a plot."""
@@ -52,15 +58,16 @@ class Prediction:
             raise InputError("this channel's stopping times are too large to plot")
         return [float(self.F(math.ceil(coefficient * log_n))) for log_n in log_ns]
 
-    def _scale(self, log_n: Any) -> Any:
-        """F's leading term at log n. A power's constant is not the theorem's, so it is dropped."""
+    def _scale(self, log_n: Formula) -> Formula:
+        """F's leading term at log n. The theorem gives no constant for a power, so none is used."""
         lead = self.F.sequence.lead
         return log_n ** (1 / lead.degree) if lead.rate == 1 else sp.log(log_n) / sp.log(lead.rate)
 
 
 def predictions(topology: Topology, channel: Channel) -> list[Prediction]:
     """The predictions for a topology and a channel without symbols."""
-    F, basis = topology.F, ", from a fitted f" * bool(topology.f.fit)
+    F = topology.F
+    basis = ", from a fitted f" if topology.f.fit else ""
     if topology.f.known is not None:
         return []
     refined = Prediction(

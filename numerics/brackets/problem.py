@@ -1,16 +1,16 @@
-"""One source-finding problem as the finite-n bounds see it, and the searches that they share."""
+"""The quantities of one source-finding problem, and two searches, that both bounds use."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import sympy as sp
 from flint import arb
 
 from ...theory import Channel, Evidence, InputError, Topology
+from ...theory.channels.base import Formula
 from ...theory.errors import quoted
 from ...theory.exact.balls import enclose, floor, sign
 from ...theory.exact.decimals import Scalar
@@ -34,8 +34,8 @@ class Size:
     """The number of candidates. Given log n, it is the integer nearest to the exponential."""
 
     n: int | None
-    """None if it is too long to write out."""
-    log: Any
+    """The number itself, or None if it has too many digits to write out."""
+    log: Formula
     label: str
 
     @classmethod
@@ -56,9 +56,10 @@ class Size:
 
 
 class Problem:
-    """V_n on a graph with one f at all vertices, and a channel. Use it at one precision.
+    """The candidates V_n on a graph that has the same f at every vertex, and a channel.
 
-    If it is `rough`, the searches try fewer times and procedures. The bounds are as sure but wider.
+    It caches balls, so it must be used at one working precision. If it is `rough`, the searches
+    try fewer times and procedures. The bounds are then wider, but they are still proved.
     """
 
     def __init__(self, graph: Topology, channel: Channel, size: Size, rough: bool = False) -> None:
@@ -68,7 +69,7 @@ class Problem:
         self.f, self.ball = graph.f.integer_at, graph.ball.enclose_at
 
     def largest_f1(self, t: int) -> int:
-        """No edge has a larger f1(t)."""
+        """An upper bound on f1(t) over all edges."""
         return max(sequence.integer_at(t) for sequence in self._f1_bounds)
 
     @cached_property
@@ -103,7 +104,7 @@ class Problem:
         scaled = count / enclose(lead.coefficient)
         exponential = lead.rate != 1
         guess = scaled.log() / enclose(lead.rate).log() if exponential else scaled.root(lead.degree)
-        margin = arb(2) ** -40
+        margin = arb(2) ** -40  # It doubles until the ball is certainly on the wanted side.
         while True:
             radius = (guess * (1 + margin) ** side).mid().floor().mid()
             if side * (self.ball(radius) - count) > 0:
@@ -112,7 +113,7 @@ class Problem:
 
 
 def maximum(value: Callable[[float], arb], low: float, high: float, tolerance: float) -> arb:
-    """The best value that a golden-section search meets. Each one is a valid bound by itself."""
+    """The largest value met by a golden-section search. Any value met is a valid bound."""
     left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
     at_left, at_right = value(left), value(right)
     while high - low > tolerance:
@@ -125,12 +126,13 @@ def maximum(value: Callable[[float], arb], low: float, high: float, tolerance: f
     return max(at_left, at_right)
 
 
-def telling_times(
+def sample_where_it_falls(
     falling: Callable[[int], arb], last: int | None = None, rough: bool = False
 ) -> dict[int, arb]:
     """Sample a chance that falls with t, from 0 to `last` or until it vanishes.
 
-    The samples are densest where it falls, and miss no step unless it falls slowly.
+    The sampled times are densest where the chance falls. They include every time at which it
+    changes, unless it falls slowly over many rounds.
     """
     found, t = {0: falling(0)}, 0
     while found[t] > _SETTLED if last is None else t < last:

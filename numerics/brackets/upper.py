@@ -1,8 +1,9 @@
-"""What one threshold procedure achieves, from every source. docs/bounds.md derives the bound.
+"""Upper bounds, from the cost of one threshold procedure. docs/bounds.md derives them.
 
-At each of some times it looks for a candidate that passes a test against the distant candidates,
-and one against each near rival. The thresholds weigh a unit of error against a round's delay at a
-given price. At the horizon it answers the likeliest candidate.
+At chosen times, called looks, the procedure seeks a candidate that passes one test against the
+distant candidates, and one against each near rival. The thresholds follow from a price: the number
+of rounds of delay that one unit of error is worth. At the last look, the horizon, it answers the
+likeliest candidate. The bounds hold from every source.
 """
 
 import math
@@ -15,7 +16,7 @@ from itertools import count, pairwise
 from flint import arb
 
 from ..channels.walks import NEGLIGIBLE, Errors, least
-from .problem import Problem, telling_times
+from .problem import Problem, sample_where_it_falls
 
 _CLASSES_EACH_DOUBLING = 4
 _OFF_THE_ATOMS = 1e-9
@@ -24,7 +25,7 @@ _PRICE_STEPS = 12
 
 @dataclass(frozen=True)
 class Procedure:
-    """`running` bounds P(T > t) from each look until the next, and ends with the horizon's 0."""
+    """Bounds for one procedure. `running` maps each look t to a bound on P(T > t)."""
 
     running: dict[int, arb]
     error: arb
@@ -42,7 +43,7 @@ def bayes_upper(problem: Problem) -> arb:
     best, tolerance, worse = arb.pos_inf(), 0, 0
     while worse < 2 and tolerance <= problem.diameter and tolerance < best:
         found = Looks(problem, tolerance, arb(NEGLIGIBLE)).procedure(0.0)
-        # A tolerance that adds most of itself to the cost has bought nothing.
+        # Give up once larger tolerances only add about their own size to the cost.
         worse = worse + 1 if tolerance / 3 < found.cost - best < 2 * tolerance else 0
         larger = 4 * tolerance if problem.rough else 3 * tolerance // 2
         best, tolerance = least(best, found.cost), max(tolerance + 1, larger)
@@ -60,7 +61,8 @@ def minimax_upper(problem: Problem, alpha: arb) -> Procedure | None:
     if not tolerance + looks.error_of_likeliest(looks.horizon) < alpha:
         return None
     # The error falls about as fast as its price rises. Close in on the price that just meets alpha.
-    log_price, cheap, dear, best = -float((alpha - tolerance).log()), -math.inf, math.inf, None
+    log_price, best = -float((alpha - tolerance).log()), None
+    cheap, dear = -math.inf, math.inf  # log prices that are known to be too low, and high enough
     for step in range(10 * _PRICE_STEPS):
         found = looks.procedure(log_price)
         if found.error <= alpha:
@@ -77,7 +79,7 @@ def minimax_upper(problem: Problem, alpha: arb) -> Procedure | None:
 
 
 class Looks:
-    """Procedures that do not mind an error up to `tolerance`."""
+    """Procedures that do not test against rivals within the distance `tolerance`."""
 
     def __init__(self, problem: Problem, tolerance: int, error_at_horizon: arb) -> None:
         self.problem, self.tolerance = problem, tolerance
@@ -85,10 +87,11 @@ class Looks:
         self.horizon = self._first_horizon(error_at_horizon)
 
     def procedure(self, log_price: float) -> Procedure:
+        """The procedure for this price of a unit of error."""
         price = arb(log_price).exp()
         look = cache(lambda t, wait: self.look(t, price / wait))
         # Late looks are spread out, by about this much.
-        times = telling_times(
+        times = sample_where_it_falls(
             lambda t: least(look(t, 1 + t // 256).total, arb(1)), self.horizon, self.problem.rough
         )
         running, miss = {}, arb(1)
@@ -111,10 +114,12 @@ class Looks:
         for rivals, distance, signals in self._rivals(t):
             if not found.total < 1:
                 break
-            found = _add(found, rivals, self._duel(signals, price * (distance - self.tolerance)))
+            found = _add(
+                found, rivals, self._test_against_one(signals, price * (distance - self.tolerance))
+            )
         return Errors(*(least(part, found.total) for part in found))
 
-    def _duel(self, signals: int, stake: arb) -> Errors:
+    def _test_against_one(self, signals: int, stake: arb) -> Errors:
         pair = self.problem.pair
         if (quick := stake.sqrt() * (signals * pair.tilt(0.5).psi).exp()) < NEGLIGIBLE**3:
             return Errors(quick, quick, quick)
@@ -130,7 +135,7 @@ class Looks:
         tests = [walk.errors(m, _above(stake.log() + log_rivals))]
         if NEGLIGIBLE < tests[0].total:
             if log_rivals < 10:
-                tests.append(_add(none, rivals, self._duel(m, stake)))
+                tests.append(_add(none, rivals, self._test_against_one(m, stake)))
             # Forney's test: beat the best distant rival too, and so pass a lower threshold.
             tilt = walk.search(m, lambda t: not m * (t.s * t.mean - t.psi) < log_rivals, 0, 1)
             level = _above(stake.log() + (log_rivals + m * tilt.psi) / tilt.s)
@@ -139,7 +144,7 @@ class Looks:
         return min(tests, key=lambda errors: errors.total.upper())
 
     def _near_rivals(self, t: int) -> Iterator[tuple[arb, int, int]]:
-        """Runs of distances up to 2t: their count, their largest, and their least f_vu(t)."""
+        """Rivals within 2t in groups: each group's size, largest distance and least f_vu(t)."""
         problem, low = self.problem, self.tolerance + 1
         last = 2 * t if problem.diameter > 2 * t else int(problem.diameter.floor().fmpz())
         ball = problem.graph.ball.integer_at
@@ -154,8 +159,9 @@ class Looks:
         """The mean error beyond the tolerance, by Bhattacharyya's bound for each rival."""
         problem, rate = self.problem, self.problem.pair.tilt(0.5).psi
         far = (problem.n, problem.diameter, problem.f(t))
-        rivals = [far] * (problem.diameter > max(2 * t, self.tolerance))
-        rivals += self._rivals(t) if near else []
+        rivals = [far] if problem.diameter > max(2 * t, self.tolerance) else []
+        if near:
+            rivals += self._rivals(t)
         return sum((n * (d - self.tolerance) * (m * rate).exp() for n, d, m in rivals), arb(0))
 
     def _first_horizon(self, error: arb) -> int:
@@ -164,7 +170,7 @@ class Looks:
             return self.error_of_likeliest(t, t < self.problem.graph.least_f_vu_settles) < error
 
         late = next(t for t in (2**i for i in count()) if suffices(t))
-        # Near the first such time is near enough.
+        # The exact first time is not needed, so the search takes coarse steps.
         times = range(late // 2, late + 1, max(late // 64, 1))
         return times[bisect_left(times, True, key=suffices)]
 
@@ -174,5 +180,5 @@ def _add(errors: Errors, times: arb, more: Errors) -> Errors:
 
 
 def _above(level: arb) -> arb:
-    """A threshold may be raised at no risk. A hair keeps it off any atom of the walk."""
+    """Raise a threshold slightly, which is always valid, so that it meets no atom of the walk."""
     return (level + _OFF_THE_ATOMS).upper()

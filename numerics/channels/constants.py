@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...theory import Channel, Evidence, InputError, RegularTree, Topology, t_n
+from ...theory.channels.base import Formula
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.implicit import Implicit
 from ...theory.exact.inputs import whole_number
 from ...theory.stopping_times import error_level
 from ..core.digits import MAX_DIGITS, Value, certify, digit_count
-from ..core.results import Result, Table, short
-from ..inputs.spellings import as_channel, as_topology
+from ..core.results import Table, TabularResult, short
+from ..inputs.spellings import ChannelLike, as_channel, as_topology
 from .tails import Tail, tail
 
 _LABELS = {
@@ -36,7 +37,7 @@ _SHOWN_LENGTH = 80
 
 
 @dataclass(frozen=True, repr=False)
-class Constants(Result):
+class Constants(TabularResult):
     """A channel's constants. Index it by JSON key: `result["beta"]`."""
 
     channel: Channel
@@ -72,12 +73,23 @@ class Constants(Result):
         if channel.evidence is Evidence.UNDECIDED:
             notes.append("Uncertified: these rest on quadrature, whose error is only estimated.")
         if channel.most_digits is not None:
-            notes.append(f"It works in doubles, so at most {channel.most_digits} digits are shown.")
+            notes.append(f"Doubles are used, so at most {channel.most_digits} digits are shown.")
         if not channel.has_rate_function:
             notes.append("D is infinite, so I, C, a_2 and b_2 are not defined.")
         if self["lambda"].decimal == "inf":
             notes.append("lambda is infinite, so a_1 = 0 and the paper's lower bound says nothing.")
         return notes
+
+    def _frame_data(self) -> list[dict[str, object]]:
+        return [
+            {
+                "constant": key,
+                "value": None if value.decimal is None else float(value),
+                "evidence": str(value.evidence),
+                "formula": value.formula,
+            }
+            for key, value in self.values.items()
+        ]
 
     def _data(self) -> dict[str, Any]:
         values = self.values | {a: self[a] for a, key in _ALIASES.items() if key in self.values}
@@ -96,7 +108,7 @@ class Constants(Result):
 
 
 def constants(
-    channel: Channel | str,
+    channel: ChannelLike,
     digits: Scalar = 15,
     *,
     rate: Scalar | None = None,
@@ -108,10 +120,29 @@ def constants(
 ) -> Constants:
     """Gather a channel's constants, each certified to `digits` significant digits.
 
-    `rate` adds I at that x, and `renyi` both Renyi divergences of that order. `signals` adds the
-    tail of Z_vu for that many signals, at x = `rate` or theta. A tree as `topology` fixes the
-    degree in a_1, and a topology with `n` adds t_n.
+    Parameters
+    ----------
+    channel
+        A spelling, a `Channel`, or a pair of frozen scipy.stats distributions.
+    digits
+        The number of significant digits. A pair that is integrated in doubles gives 9 at most.
+    rate
+        Adds the rate function I at this x.
+    renyi
+        Adds both Renyi divergences of this order.
+    signals
+        Adds the tail of Z_vu for this many signals, at x = `rate` or else at theta.
+    topology
+        A tree fixes the degree in a_1.
+    n, alpha
+        With a topology, these add the time t_n.
 
+    Returns
+    -------
+    Constants
+
+    Examples
+    --------
     >>> constants("testing:0.5,0.1", 6)["C"]
     0.113838  [verified]
     """
@@ -151,7 +182,7 @@ def _echo(value: Scalar) -> str:
     return " ".join(str(value).split())
 
 
-def _cells(value: Value, symbolic: bool) -> tuple[Any, ...]:
+def _cells(value: Value, symbolic: bool) -> tuple[Formula, ...]:
     if symbolic:
         return (value.formula,)
     if value.decimal is None:

@@ -2,13 +2,13 @@
 
 import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
 from flint import arb
 
 from ...theory import Densities, Undecided
+from ...theory.channels.base import Formula
 from ...theory.channels.density_closed_forms import Kernel
 from ...theory.channels.density_integrals import Integrated
 from ...theory.exact.balls import to_float
@@ -20,6 +20,12 @@ from .sums import OneByOne, Sampler
 
 _MOST_CELLS = 60_000
 _TOLERANCE = 1e-5
+_BITS = 400
+_FIRST_WIDTH, _FIRST_CELLS = 1 / 16, 96  # The first cells run from u = -6 to u = 6.
+_OFFSET = 0.0123  # Keeps the cells' ends off round numbers, where a density may be 0/0.
+_NARROWEST = 1e-9
+_LARGEST_MASS, _LARGEST_ROUGHNESS = 1e-3, 3e-7  # A cell with more of either is halved.
+_NEGLIGIBLE_MASS = 1e-25
 
 
 def density_sampler(channel: Densities) -> Sampler:
@@ -29,7 +35,7 @@ def density_sampler(channel: Densities) -> Sampler:
 
 
 class KernelSampler(OneByOne):
-    """Exact: log L = c + a A(y) + b B(y), and the family says how to draw A and B."""
+    """Exact draws of log L = c + a A(y) + b B(y), for normal, gamma-type and beta laws."""
 
     def __init__(self, kernel: Kernel) -> None:
         self.family, p = kernel.family, kernel.power
@@ -60,7 +66,7 @@ class KernelSampler(OneByOne):
 
 
 def _log_gamma(rng: np.random.Generator, shape: float, size: int) -> Floats:
-    """In logarithms, since a draw of small shape would underflow."""
+    """The logarithms of gamma draws. The draws themselves underflow if the shape is small."""
     return np.log(rng.standard_gamma(shape + 1, size)) - rng.standard_exponential(size) / shape
 
 
@@ -93,18 +99,25 @@ class _Cells(OneByOne):
         return self.means[affected][cell] + self.widths[cell] * (rng.random(size) - 0.5)
 
 
-def _cut(pair: Integrated, piece: Any, scale: float) -> list[Floats]:
-    """For each cell, at its ends and middle: Simpson's weight under each law, and log L."""
+def _cut(pair: Integrated, piece: Formula, scale: float) -> list[Floats]:
+    """Cut one piece of the support into cells on which the densities and log L are nearly linear.
+
+    A cell has a row for each of its ends and its middle. The row holds Simpson's weight under Q0,
+    that under Q1, and log L.
+    """
 
     @cache
     def at(u: float) -> tuple[float, float, float]:
-        with working_precision(400):
+        with working_precision(_BITS):
             q0, q1, _, derivative = pair.at(piece, arb(u).sinh())
             derivative *= arb(u).cosh()
             values = float(q0 * derivative), float(q1 * derivative), float((q1 / q0).log())
         return values if all(map(math.isfinite, values)) else (0.0, 0.0, 0.0)
 
-    cells, open_cells = [], [(i / 16 + 0.0123, 1 / 16) for i in range(-96, 96)]
+    cells = []
+    open_cells = [
+        (i * _FIRST_WIDTH + _OFFSET, _FIRST_WIDTH) for i in range(-_FIRST_CELLS, _FIRST_CELLS)
+    ]
     while open_cells:
         if at.cache_info().currsize * len(pair.pieces) > 2 * _MOST_CELLS:
             raise Undecided("these densities are too irregular to sample")
@@ -115,8 +128,8 @@ def _cut(pair: Integrated, piece: Any, scale: float) -> list[Floats]:
         mass, size = cell[:, :2].sum(), max(scale, abs(cell[1, 2]))
         spread = min(np.ptp(cell[:, 2]) / size, 2)
         rough = width * bend[:2].sum() + mass * (min(bend[2] / size, 2) + spread**3)
-        if width > 1e-9 and (mass > 1e-3 or rough > 3e-7):
+        if width > _NARROWEST and (mass > _LARGEST_MASS or rough > _LARGEST_ROUGHNESS):
             open_cells += [(u, width / 2), (u + width / 2, width / 2)]
-        elif mass > 1e-25:
+        elif mass > _NEGLIGIBLE_MASS:
             cells.append(cell)
     return cells

@@ -23,7 +23,7 @@ _State = tuple[Any, Any, Any, Any]
 
 
 class FiniteLaw:
-    """Inversion of a law with fewer than 65,535 atoms."""
+    """Draws from a law with fewer than 65,535 atoms, by inverting its distribution function."""
 
     def __init__(self, values: NDArray, masses: Floats) -> None:
         self._packed = None

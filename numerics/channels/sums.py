@@ -12,18 +12,22 @@ from .draws import FiniteLaw, fill_normal, multinomial, poisson
 
 _BLOCK = 1 << 18  # the number of single draws that are held at once
 _MOST_ATOMS = 2_000
-_MOST_STEPS = 16
+_MOST_STEPS = 16  # Values of log L up to this multiple of the least are drawn as integers.
+_LARGEST_TABULATED_MEAN = 500
 _NEGLIGIBLE = 1e-30  # far below the rounding of the other probabilities
 
 
 class Sampler(ABC):
+    """Draws of sums of log L for one channel."""
+
     unit = 1.0
-    """Draws are log L in multiples of this."""
+    """A draw times this unit is the sum of log L."""
     largest_step: float = math.inf
     """If finite, every draw of one signal is an integer of at most this size."""
     sums_at_once = True
     """False if a sum of m signals costs m draws."""
     caveat: str | None = None
+    """A note for the result, if the draws are not exact in law."""
 
     @abstractmethod
     def fill(self, rng: np.random.Generator, affected: bool, count: int, out: Scores) -> None:
@@ -48,6 +52,8 @@ class OneByOne(Sampler):
 
 
 class NormalSums(Sampler):
+    """For the Gaussian channel, a sum of log L is normal."""
+
     def __init__(self, channel: Gaussian) -> None:
         self.variance = to_float(channel.D)
 
@@ -57,6 +63,8 @@ class NormalSums(Sampler):
 
 
 class WaitSums(Sampler):
+    """For the exponential channel, a sum of log L is linear in a gamma variable."""
+
     def __init__(self, channel: Exponential) -> None:
         self.shift = to_float(channel.shift)
         self.slopes = [to_float(channel.slope / rate) for rate in channel.parameters]
@@ -78,12 +86,13 @@ class _Tabulated(Sampler):
         """The values and probabilities of a sum, or None if they are too many."""
 
     @abstractmethod
-    def _draw(self, rng: np.random.Generator, affected: bool, count: int, size: int) -> Floats: ...
+    def _draw(self, rng: np.random.Generator, affected: bool, count: int, size: int) -> Floats:
+        """Draw `size` sums of `count` copies of log L, without a table."""
 
     def fill(self, rng: np.random.Generator, affected: bool, count: int, out: Scores) -> None:
         if (key := (affected, count, out.dtype)) not in self._tables:
             law = self._law(affected, count)
-            self._tables[key] = law and FiniteLaw(law[0].astype(out.dtype), law[1])
+            self._tables[key] = None if law is None else FiniteLaw(law[0].astype(out.dtype), law[1])
         if table := self._tables[key]:
             table.fill(rng, out)
         else:
@@ -91,13 +100,15 @@ class _Tabulated(Sampler):
 
 
 class CountSums(_Tabulated):
+    """For the Poisson channel, a sum of log L is linear in a Poisson count."""
+
     def __init__(self, channel: Poisson) -> None:
         super().__init__()
         numbers = (channel.slope, channel.shift, *channel.parameters)
         self.slope, self.shift, *self.rates = map(to_float, numbers)
 
     def _law(self, affected: bool, count: int) -> tuple[Floats, Floats] | None:
-        if not _NEGLIGIBLE < (mean := count * self.rates[affected]) < 500:
+        if not _NEGLIGIBLE < (mean := count * self.rates[affected]) < _LARGEST_TABULATED_MEAN:
             return None
         k = np.arange(int(2 * mean) + 100)
         return self.slope * k + count * self.shift, np.cumprod(np.r_[1, mean / k[1:]])
@@ -110,6 +121,8 @@ class CountSums(_Tabulated):
 
 
 class LetterSums(_Tabulated):
+    """On a finite alphabet, a sum of log L depends only on how often each letter comes up."""
+
     def __init__(self, channel: Discrete) -> None:
         super().__init__()
         atoms = channel.atoms
@@ -140,7 +153,9 @@ class LetterSums(_Tabulated):
         if len(left[0]) * len(right[0]) > 50 * _MOST_ATOMS:
             return None
         values = np.add.outer(left[0], right[0]).ravel()
-        _, first, group = np.unique(np.rint(values / self._resolution), True, True)
+        _, first, group = np.unique(
+            np.rint(values / self._resolution), return_index=True, return_inverse=True
+        )
         masses = np.bincount(group, np.outer(left[1], right[1]).ravel()).astype(float)
         kept = masses > _NEGLIGIBLE
         return (values[first][kept], masses[kept]) if kept.sum() <= _MOST_ATOMS else None

@@ -12,12 +12,13 @@ import sympy as sp
 from flint import arb
 
 from ...theory import Channel, Evidence, InputError
+from ...theory.channels.base import Formula
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.formula import number
 from ...theory.exact.inputs import whole_number
 from ..core.digits import MAX_DIGITS, Value, certify, decimals, digit_count
 from ..core.results import Result, Table, short
-from ..inputs.spellings import as_channel
+from ..inputs.spellings import ChannelLike, as_channel
 from .exact_tails import NoExactTail
 
 
@@ -27,7 +28,7 @@ class Tail(Result):
 
     channel: Channel
     signals: int
-    x: Any
+    x: Formula
     exact: Value | None
     bound: Value
     reason: str | None = None
@@ -43,16 +44,37 @@ class Tail(Result):
     def _data(self) -> dict[str, Any]:
         evidence = self.exact.evidence if self.exact else Evidence.UNDECIDED
         return {
-            **{key: getattr(self, key) for key in ("signals", "x", "exact", "bound", "reason")},
+            "signals": self.signals,
+            "x": self.x,
+            "exact": self.exact,
+            "bound": self.bound,
+            "reason": self.reason,
             "evidence": {"exact": evidence, "bound": self.bound.evidence},
         }
 
 
 def tail(
-    channel: Channel | str, signals: Scalar, x: Scalar | None = None, digits: Scalar = 15
+    channel: ChannelLike, signals: Scalar, x: Scalar | None = None, digits: Scalar = 15
 ) -> Tail:
-    """The chance that Z_vu is at most (D - x) m, for m = `signals`; x defaults to theta.
+    """Compute the chance that Z_vu is at most (D - x) m, and Lemma 7.4's bound on it.
 
+    Parameters
+    ----------
+    channel
+        A spelling, a `Channel`, or a pair of frozen scipy.stats distributions.
+    signals
+        The number m of terms in Z_vu.
+    x
+        How far the mean of the terms falls short of D. The default is theta.
+    digits
+        The number of significant digits.
+
+    Returns
+    -------
+    Tail
+
+    Examples
+    --------
     >>> tail("gaussian:0,1", 100, digits=3).exact
     0.000203  [verified]
     """
@@ -71,7 +93,7 @@ def tail(
     return Tail(law, m, shortfall, Value(decimal, Evidence.VERIFIED), bound)
 
 
-def lower_tail(channel: Channel, m: int, level: Any) -> Callable[[], arb]:
+def lower_tail(channel: Channel, m: int, level: Formula) -> Callable[[], arb]:
     """A function that encloses P(Z <= level) at the working precision."""
     from .families import family_of  # It loads NumPy, which the constants do not need.
 

@@ -44,7 +44,7 @@ class Errors(NamedTuple):
 
 
 def least(*balls: arb) -> arb:
-    """An upper bound on a number that is below each of these. A NaN says nothing."""
+    """An upper bound on a number that is below each of these. A NaN is ignored."""
     return min((ball.upper() for ball in balls if ball.is_finite()), default=arb.pos_inf())
 
 
@@ -54,15 +54,18 @@ def most(*balls: arb) -> arb:
 
 
 class Walk(ABC):
+    """The sums S_m for one law of steps. A subclass gives the cumulants of one step."""
+
     is_normal = False
     finest_tilt = 2.0**-40
+    """A search for a tilt stops once its interval is this short."""
 
     def __init__(self) -> None:
         self._tilts: dict[float, Tilt] = {}
 
     @abstractmethod
     def cumulants(self, s: float) -> Cumulants:
-        """NaN where psi is infinite."""
+        """The cumulants of one step under P_s, or NaN where psi(s) is infinite."""
 
     def exact(self, m: int, y: arb, s: float, *, above: bool) -> arb | None:
         """Enclose P_s(S_m >= y) or P_s(S_m < y) for an exact y, if that is affordable."""
@@ -92,7 +95,7 @@ class Walk(ABC):
     def errors(self, m: int, y: arb, s: float = 1.0) -> Errors:
         """Bound P_1(S_m < y), and E_1[exp(s (y - S_m)); S_m >= y] for an s from 0 to 1."""
         tilt = self._centred(m, y, 1 - s, 1)
-        chernoff = least(self._front(m, y, tilt), arb(1))
+        chernoff = least(self._chernoff_factor(m, y, tilt), arb(1))
         if chernoff < NEGLIGIBLE:
             return Errors(chernoff, chernoff, chernoff)
         found = [Errors(chernoff, chernoff, chernoff)]
@@ -101,23 +104,23 @@ class Walk(ABC):
             if all(map(_is_sharp, exact)):
                 return Errors(*map(least, *found))
         for t in (tilt, self.tilt(1.0)):
-            front, slack = self._front(m, y, t), t.roughness / arb(m).sqrt()
+            factor, slack = self._chernoff_factor(m, y, t), t.roughness / arb(m).sqrt()
             below, above = _normal_sides(m, y, t, 1 - t.s, s - 1 + t.s)
             # Each function has total variation 2, or 1 where one side of it is flat.
-            variations = (2 - (t.s == 1), 2, 2 - (t.s == 1))
+            variations = (1, 2, 1) if t.s == 1 else (2, 2, 2)
             sides = zip((below, above, below + above), variations, strict=True)
-            found.append(Errors(*(front * (side + k * slack) for side, k in sides)))
+            found.append(Errors(*(factor * (side + k * slack) for side, k in sides)))
         return Errors(*map(least, *found))
 
     def overlap(self, m: int, y: arb, enough: float = NEGLIGIBLE) -> arb:
         """A lower bound on the overlap, which may be 0 where the overlap is below `enough`."""
         y = y.lower()
         tilt, source = self._centred(m, y, 0, 1), self.tilt(1.0)
-        if (front := self._front(m, y, tilt)) < enough:
+        if (factor := self._chernoff_factor(m, y, tilt)) < enough:
             return arb(0)
         found = []
         if y > m * source.mean:  # (1 - exp(-x))^+ <= exp(r x) for every r >= 0
-            found.append(1 - self._front(m, y, self._centred(m, y, 1, 9)))
+            found.append(1 - self._chernoff_factor(m, y, self._centred(m, y, 1, 9)))
             if found[-1] > 1 - NEGLIGIBLE:
                 return most(*found)
         if (exact := self._exact_sides(m, y, 1.0)) is not None:
@@ -130,13 +133,13 @@ class Walk(ABC):
         # Cauchy and Schwarz: the mean of sqrt(X)^2 is that of min(X, b) max(X, b) / b.
         found.append((2 * m * self.tilt(0.5).psi).exp() / (1 + (-y).exp()))
         r, slack = 1 - tilt.s, 2 * tilt.roughness / arb(m).sqrt()
-        found.append(front * sum(_normal_sides(m, y, tilt, r, tilt.s), -slack))
+        found.append(factor * sum(_normal_sides(m, y, tilt, r, tilt.s), -slack))
         if 0 < r < 1 and not self.is_normal:
             # Far out, keep just the window in which the integrand is at least exp(-drop).
             mean, scale = m * tilt.mean - y, (2 * m * tilt.variance).sqrt()
             for drop in map(arb, (1, 2, 4, 8, 32, 256)):
                 window = ((drop / tilt.s - mean) / scale).erf() + ((drop / r + mean) / scale).erf()
-                found.append(front * (-drop).exp() * (window / 2 - slack))
+                found.append(factor * (-drop).exp() * (window / 2 - slack))
         return most(*found)
 
     def _centred(self, m: int, y: arb, low: float, high: float) -> Tilt:
@@ -147,7 +150,7 @@ class Walk(ABC):
         tilt = self.search(m, lambda t: not m * t.mean < y, float(math.floor(low)), high)
         return tilt if tilt.s >= low else self.tilt(low)
 
-    def _front(self, m: int, y: arb, tilt: Tilt) -> arb:
+    def _chernoff_factor(self, m: int, y: arb, tilt: Tilt) -> arb:
         """Chernoff's bound: dP_1/dP_s where S_m = y."""
         return ((1 - tilt.s) * y + m * tilt.psi).exp()
 
@@ -160,6 +163,8 @@ class Walk(ABC):
 
 
 class Pair(Walk):
+    """The walk of Z_vu, whose cumulants follow from those of a single step."""
+
     def __init__(self, single: Walk) -> None:
         super().__init__()
         self.single, self.is_normal, self.finest_tilt = single, single.is_normal, single.finest_tilt
@@ -170,12 +175,12 @@ class Pair(Walk):
 
 
 def _is_sharp(ball: arb) -> bool:
-    """No other bound can improve on so narrow an enclosure of the true value."""
+    """Whether an enclosure is so narrow that no other bound could improve on it."""
     return ball.rel_accuracy_bits() > 30
 
 
 def _normal_sides(m: int, y: arb, tilt: Tilt, rise: float, fall: float) -> tuple[arb, arb]:
-    """E[exp(rise x); x < 0] and E[exp(-fall x); x > 0], were x = S_m - y normal."""
+    """E[exp(rise x); x < 0] and E[exp(-fall x); x > 0], if x = S_m - y were normal."""
     mean, variance = m * tilt.mean - y, m * tilt.variance
     scale = (2 * variance).sqrt()
 

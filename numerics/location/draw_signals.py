@@ -19,7 +19,7 @@ from ..core.runner import read_seed
 from ..files.output import Output
 from ..files.text import as_cell
 from ..inputs.graphs import as_network
-from ..inputs.spellings import GraphLike, as_channel
+from ..inputs.spellings import ChannelLike, GraphLike, as_channel
 from ..networks.adjacency import search
 from ..networks.finite import FiniteGraph
 
@@ -80,7 +80,7 @@ def _write(trial: Trial, output: Output) -> None:
 
 def draw_signals(
     network: GraphLike,
-    channel: Channel | str,
+    channel: ChannelLike,
     rounds: Scalar,
     *,
     source: Hashable | None = None,

@@ -2,29 +2,30 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from ...theory import Channel, InputError
+from ...theory import InputError
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
 from ..network_files.table_options import Columns, TableOptions, with_options
 from .result import Location, confidence
 
 if TYPE_CHECKING:
-    from ..inputs.spellings import GraphLike
+    from ..inputs.spellings import ChannelLike, GraphLike
     from .infected import RumorCenter
 
 
 def locate(
     network: "GraphLike",
     signals: Any = None,
-    channel: Channel | str | None = None,
+    channel: "ChannelLike | None" = None,
     *,
     infected: Any = None,
     vertex: Hashable | None = None,
     n: Scalar | None = None,
     alpha: Scalar | None = None,
-    start: Any = None,
+    start: date | Scalar | None = None,
     step: Scalar | None = None,
     level: Scalar = "0.95",
     top: Scalar = 10,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...theory import Channel, InputError
+from ...theory import InputError
 from ...theory.errors import quoted
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
@@ -13,7 +13,7 @@ from ..channels.observed_signals import Readings
 from ..core.runner import read_seed
 from ..estimators.registry import ESTIMATORS, read_estimator
 from ..inputs.graphs import as_network, candidate_count
-from ..inputs.spellings import GraphLike, as_channel
+from ..inputs.spellings import ChannelLike, GraphLike, as_channel
 from .timestamps import MAX_TIME
 from .tracker import Tracker
 
@@ -48,7 +48,7 @@ class Locator(Tracker):
     def __init__(
         self,
         network: GraphLike,
-        channel: Channel | str,
+        channel: ChannelLike,
         *,
         vertex: Hashable | None = None,
         n: Scalar | None = None,

@@ -19,8 +19,8 @@ from ..networks.finite import FiniteGraph, counted
 from .timestamps import Clock
 
 MAX_MEGABYTES = 1000
-# Each column's names, from the best down. The last of them count only where there is no other
-# column, since an id may number the rows and a y may be a coordinate.
+# Patterns for each column's name, from the best down. The last pattern counts only if the table has
+# no further column, since an id may number the rows and a y may be a coordinate.
 CASE = "(case|patient)(id|name|no|number)?"
 VERTEX = (
     "vertex",
@@ -47,7 +47,8 @@ _NO_HEADER = (
     "then the vertices, or vertex and then the times"
 )
 
-Complaint = Callable[[Any, str], InputError]
+Row = int | np.integer
+Complaint = Callable[[Row, str], InputError]
 
 
 class _Cells(NamedTuple):
@@ -59,13 +60,13 @@ class _Cells(NamedTuple):
     labels: list[Any]
     values: Any
     error: Complaint
-    """Names the row of the i-th signal."""
+    """Makes an error that names the row of the i-th signal."""
     notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Signals:
-    """Checked, without repeats, and in order of time. Vertices are the network's numbers."""
+    """Checked signals in order of time, without repeats. Vertices are given by number."""
 
     times: Integers
     vertices: Integers
@@ -79,22 +80,23 @@ class Signals:
 
 
 def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Clock) -> Signals:
-    """From a file, a DataFrame, or rows of (time, vertex, value)."""
+    """Read and check a file, a DataFrame, or rows of (time, vertex, value)."""
     read = _from_file if isinstance(table, str | Path) else _from_rows
     when, times, where, labels, values, error, input_notes = read(table, graph)
     y = readings.numbers(values)
     rows = np.flatnonzero((when >= 0) | (where >= 0) | ~np.isnan(y))
 
-    def refuse(wrong: Any, complaint: Callable[[Any], str]) -> None:
+    def refuse(wrong: np.ndarray, complaint: Callable[[Row], str]) -> None:
         if wrong.any():
-            raise error(row := rows[wrong.argmax()], complaint(row))
+            row = int(rows[wrong.argmax()])
+            raise error(row, complaint(row))
 
     when, where, y = when[rows], where[rows], y[rows]
     refuse(when < 0, lambda _: "has no time")
     refuse(where < 0, lambda _: "has no vertex")
     vertices = np.fromiter((_find(graph, label) for label in labels), np.int64)[where]
     if (vertices < 0).any():
-        i = (vertices < 0).argmax()
+        i = int((vertices < 0).argmax())
         raise error(rows[i], f"names an unknown vertex: {graph.lacks(labels[where[i]])}")
     tested = ~np.isnan(y)
     refuse(
@@ -103,7 +105,7 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     )
     if not len(rows):
         raise InputError("the table of signals has no rows")
-    steps, notes = clock.steps(times, lambda i, text: error(rows[(when == i).argmax()], text))
+    steps, notes = clock.steps(times, lambda i, text: error(int(rows[(when == i).argmax()]), text))
     notes = [*input_notes, *notes]
     if untested := int((~tested).sum()):
         notes.append(f"{counted(untested, 'row')} without a result, and taken as untested.")
@@ -126,7 +128,7 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
 
 
 def columns(cells: list[str], wanted: tuple[tuple[str, ...], ...] = _COLUMNS) -> list[int] | None:
-    """For each one wanted, the only column with the best of its names that any has."""
+    """Find each wanted column by the best of its names, or None if one is absent or doubled."""
     alone = sum(map(bool, cells)) == len(wanted)
     found = [
         next(filter(None, (named(cells, name) for name in names[: len(names) - (not alone)])), [])
@@ -150,7 +152,7 @@ def _from_file(file: str | Path, graph: FiniteGraph) -> _Cells:
             row for row in numbered if not is_marked(row[1][0]) or graph.find(row[1][0]) >= 0
         ]
 
-        def error(row: Any, complaint: str) -> InputError:
+        def error(row: Row, complaint: str) -> InputError:
             return sheet.error_at(numbered[row][0], complaint)
 
         cells = _grid(sheet.header, sheet.columns[0], [row for _, row in numbered], graph, error)
@@ -226,7 +228,7 @@ def _grid(
         grid[i, : len(row) - key - 1] = row[key + 1 :]
     row_of, column_of = np.indices(grid.shape).reshape(2, -1)
 
-    def error_in_cell(i: Any, complaint: str) -> InputError:
+    def error_in_cell(i: Row, complaint: str) -> InputError:
         return error(row_of[i], f"{complaint} (in the column {quoted(names[column_of[i]])})")
 
     if _rows_are_times(str(header[key]).lower(), names, heads, graph):
@@ -254,7 +256,7 @@ def _rows_are_times(corner: str, names: list[Any], heads: list[Any], graph: Fini
 
 
 def _with_points(values: Any, error: Complaint) -> Any:
-    """Decimal commas as points. 1,234 alone could as well be a thousand and more."""
+    """Turn decimal commas into points. Refuse values such as 1,234 that may mean thousands."""
     joined = "".join(values)
     if "," not in joined and "." not in joined:
         return values
@@ -275,7 +277,7 @@ def _with_points(values: Any, error: Complaint) -> Any:
 
 
 def _from_rows(table: Any, graph: FiniteGraph) -> _Cells:
-    def error(row: Any, complaint: str) -> InputError:
+    def error(row: Row, complaint: str) -> InputError:
         return InputError(f"the row of signals at position {row} {complaint}")
 
     if isinstance(table, pd.DataFrame):
@@ -305,6 +307,6 @@ def _names(frame: pd.DataFrame) -> list[str]:
 
 
 def _find(graph: FiniteGraph, label: Any) -> int:
-    """A leading apostrophe is how a cell such as =a is kept from being a formula."""
+    """A vertex's number, or -1. A leading apostrophe, as spreadsheets put before =a, may go."""
     found = graph.find(label)
     return graph.find(re.sub("^'", "", label)) if found < 0 and isinstance(label, str) else found

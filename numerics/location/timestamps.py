@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -33,11 +32,17 @@ Complaint = Callable[[int, str], InputError]
 class Clock:
     """Time 0 is `start`: by default 0, or the earliest date. One step is `step` numbers or days."""
 
-    start: Any = None
+    start: date | Scalar | None = None
     step: Scalar | None = None
 
+    @property
+    def _start_number(self) -> Scalar:
+        if self.start is None or isinstance(self.start, date):
+            raise InputError("the table's times are numbers, so the start must be a whole number")
+        return self.start
+
     def steps(self, times: list[str], error: Complaint) -> tuple[Integers, list[str]]:
-        """Each time as a step, and a note on how. `error` names the row of the i-th time."""
+        """Each time as a step, and notes on how it was read. `error` names a time's row."""
         step = 1 if self.step is None else whole_number(self.step, "the step", 1, MAX_TIME)
         if re.fullmatch(r"[-+0-9][0-9]*(\.[0-9]*)?([eE][-+]?[0-9]+)?", times[0]):
             ticks, notes = [_whole(times, i, error) for i in range(len(times))], []
@@ -45,7 +50,11 @@ class Clock:
                 raise error(
                     0, f"has the time {times[0]}; if that is a date, write it as YYYY-MM-DD"
                 )
-            zero = 0 if self.start is None else whole_number(self.start, "the start", None, 10**18)
+            zero = (
+                0
+                if self.start is None
+                else whole_number(self._start_number, "the start", None, 10**18)
+            )
             if self.start is not None or step > 1:
                 notes = [f"Time 0 is {zero} in the table, and a step is {step}."]
             elif min(ticks) > 0:
@@ -82,7 +91,7 @@ def _whole(times: list[str], i: int, error: Complaint) -> int:
 
 
 def _days(times: list[str], error: Complaint) -> list[int]:
-    """One form must fit every date, and all forms that do must agree."""
+    """The dates as day numbers. One format must fit them all, and all that fit must agree."""
     texts = [_TIME_OF_DAY.sub("", time) for time in times]
     readings = [[_day(t, form) for t in texts] for form in _FORMS if _day(texts[0], form)]
     if not (whole := [days for days in readings if all(days)]):
@@ -103,7 +112,7 @@ def _day(text: str, form: str) -> int:
         return 0
 
 
-def _start_day(start: Any) -> int:
+def _start_day(start: date | Scalar) -> int:
     if not (day := _day(_TIME_OF_DAY.sub("", str(start).strip()), "%Y-%m-%d")):
         raise InputError(
             f"the table has dates, so the start must be YYYY-MM-DD, not {quoted(start)}"

@@ -1,4 +1,4 @@
-"""What every channel gives. A channel is the pair (Q0, Q1) of signal laws, before and after.
+"""The base class of channels: Q0 is a signal's law before the cascade arrives, and Q1 after.
 
 With L = dQ1/dQ0, every constant comes from the moments of L under Q0:
 
@@ -121,7 +121,7 @@ class Channel(ABC):
         return self._tidy(psi) if self.symbols and point.is_Integer else psi
 
     def has_moment(self, s: Formula) -> bool:
-        """Whether psi is finite at this number."""
+        """Whether psi is finite at the number s."""
         return all(sign(quantity) > 0 for quantity in self._finite_where(s))
 
     @cached_property
@@ -186,6 +186,7 @@ class Channel(ABC):
 
     @property
     def theta(self) -> Formula:
+        """D / 2."""
         return self.D / 2
 
     @property
@@ -228,6 +229,7 @@ class Channel(ABC):
 
     @cached_property
     def I_theta(self) -> Formula:
+        """The rate function at theta."""
         self._need_rate_function()
         return self._rate(self.theta)
 
@@ -260,6 +262,7 @@ class Channel(ABC):
         return self.C / 2
 
     def _slope(self, s: int, direction: int) -> Formula:
+        """direction * psi'(s), which at s = 0 or 1 is a KL divergence."""
         return self._tidy(direction * self.finite_psi(self._s).diff(self._s).subs(self._s, s))
 
     def _argument(self, value: Scalar, name: str) -> Formula:
@@ -306,7 +309,7 @@ class Channel(ABC):
 
 
 def _declared_signs(symbols: set[Formula]) -> list[Formula]:
-    """The signs that the caller's own sympy symbols were made with. A typed name has none."""
+    """The signs that the caller declared for their sympy symbols. A typed name has none."""
     relations = []
     for symbol in sorted(symbols, key=str):
         if symbol.is_nonnegative or symbol.is_nonpositive:
@@ -325,7 +328,7 @@ def parameter(value: Scalar, name: str) -> Formula:
 
 
 def with_symbols(expr: Formula, symbols: set[Formula]) -> Formula:
-    """Put these symbols in place of their namesakes, which sympy tells apart by assumptions."""
+    """Replace each symbol by the one of the same name here, whose assumptions may differ."""
     own = {symbol.name: symbol for symbol in symbols}
     return expr.xreplace({v: own[v.name] for v in expr.free_symbols if v.name in own})
 
@@ -349,7 +352,8 @@ def _typed(expr: Formula) -> str:
             return f"{decimal:e}".replace("+", "")
     if expr.is_Rational and expr.q > 1 and 10**12 % expr.q == 0:
         whole, decimals = divmod(abs(expr.p) * 10**12 // expr.q, 10**12)
-        return f"{'-' * (expr.p < 0)}{whole}.{decimals:012}".rstrip("0")
+        minus = "-" if expr.p < 0 else ""
+        return f"{minus}{whole}.{decimals:012}".rstrip("0")
     return str(expr).replace(" ", "")
 
 

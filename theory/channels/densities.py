@@ -24,13 +24,24 @@ _MASS_TOLERANCE = 1e-14
 
 
 class Densities(FromMoments):
-    """Two densities in `variable`, as sympy expressions or text, on the interval `support`.
+    """Signals with two densities that are given as formulas.
 
-    The variable defaults to the only symbol, or else to y.
-    A normal, gamma-type or beta pair gets closed forms and certified values. Formula other pair is
-    integrated numerically, and everything derived from it is marked uncertified. `points` lists
-    narrow peaks for the quadrature; it finds the kinks of Abs and Piecewise by itself.
+    A normal, gamma-type or beta pair gets closed forms and certified values. Any other pair is
+    integrated numerically, and everything derived from it is marked uncertified.
 
+    Parameters
+    ----------
+    q0, q1
+        The density before the cascade arrives, and after, as sympy expressions or text.
+    variable
+        The signal's symbol. By default it is the only symbol, or else y.
+    support
+        The interval on which the signals lie.
+    points
+        Narrow peaks, for the quadrature. It finds the kinks of Abs and Piecewise by itself.
+
+    Examples
+    --------
     >>> Densities("exp(-y)", "y*exp(-y)", support=(0, "inf")).beta
     2
     """

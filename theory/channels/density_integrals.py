@@ -15,7 +15,7 @@ from .moments import PROBE_BITS, EstimatedMoments
 
 
 class Integrated(EstimatedMoments):
-    """`pieces` are the intervals on which both densities are positive and smooth."""
+    """Moments by quadrature over `pieces`, on which both densities are positive and smooth."""
 
     def __init__(
         self, q0: Formula, q1: Formula, y: Formula, support: Formula, points: list[Formula]
@@ -24,6 +24,7 @@ class Integrated(EstimatedMoments):
         self.pieces = self._occupied(self._cuts(points))
 
     def differ(self) -> bool:
+        """Whether the two densities differ at one of the probed points."""
         return any(abs(b / a - 1) > 0 for piece in self.pieces for a, b, _ in self._probe(piece))
 
     def log_ratio_ranges(self) -> tuple[arb, arb]:
@@ -53,7 +54,7 @@ class Integrated(EstimatedMoments):
             zeros = sp.solveset(switch, y, sp.S.Reals)
             points += list(zeros) if isinstance(zeros, sp.FiniteSet) else []
         low, high = self.support
-        inside = {p for p in [*points, sp.S.Zero] if sign(p - low) > 0 < sign(high - p)}
+        inside = {p for p in [*points, sp.S.Zero] if sign(p - low) > 0 and sign(high - p) > 0}
         return [low, *sorted(inside, key=cmp_to_key(lambda a, b: sign(a - b))), high]
 
     def _occupied(self, cuts: list[Formula]) -> Formula:

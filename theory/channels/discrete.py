@@ -29,10 +29,18 @@ class Atom:
 
 
 class Discrete(Channel):
-    """Two probability vectors on one alphabet. `atoms` is the law of L, ascending if numeric.
+    """Signals from a finite alphabet, numbered from 0.
 
-    Floats that sum to 1 within their rounding are scaled to sum to exactly 1.
+    The attribute `atoms` is the law of L. It is in ascending order unless it holds symbols.
 
+    Parameters
+    ----------
+    q0, q1
+        The probabilities of the signals before the cascade arrives, and after. Floats that sum
+        to 1 within their rounding are scaled to sum to exactly 1.
+
+    Examples
+    --------
     >>> Discrete([0.5, 0.25, 0.25], [0.25, 0.25, 0.5]).D
     log(2)/2
     """
@@ -74,7 +82,7 @@ class Discrete(Channel):
             )
 
     def _merged_letters(self) -> tuple[Atom, ...]:
-        """Letters with the same L carry the same information."""
+        """Merge the letters that have the same L, since they carry the same information."""
         masses: dict[Formula, Formula] = {}
         for letter, (p0, p1) in enumerate(zip(self.q0, self.q1, strict=True)):
             if _is_zero(p0) != _is_zero(p1):
@@ -172,7 +180,18 @@ class Discrete(Channel):
 
 
 class Bernoulli(Discrete):
-    """A signal that is 1 with probability p0 before the cascade arrives, and p1 after."""
+    """Signals that are 0 or 1.
+
+    Parameters
+    ----------
+    p0, p1
+        The probability of a 1 before the cascade arrives, and after.
+
+    Examples
+    --------
+    >>> Bernoulli("1/2", "1/4").beta
+    5/4
+    """
 
     def __init__(self, p0: Scalar, p1: Scalar) -> None:
         self.p0, self.p1 = _probability(p0, "P0"), _probability(p1, "P1")
@@ -183,8 +202,17 @@ class Bernoulli(Discrete):
 
 
 class NoisyTesting(Discrete):
-    """Remark 2.1: a test is taken with probability p, and is wrong with probability eps.
+    """Tests that are taken at random and are sometimes wrong, as in Remark 2.1.
 
+    Parameters
+    ----------
+    p
+        The probability that a vertex is tested in a round.
+    eps
+        The probability that a test is wrong.
+
+    Examples
+    --------
     >>> NoisyTesting("p", "eps").kl_10
     -p*(2*eps - 1)*log((1 - eps)/eps)
     """
@@ -198,7 +226,7 @@ class NoisyTesting(Discrete):
         return "testing:" + spelled((self.p, self.eps))
 
     def _check_laws(self) -> None:
-        # These say more plainly than the laws' products do where the symbols may lie.
+        # Conditions on p and eps are easier to read than conditions on their products.
         for chance in (self.p, self.eps, 1 - self.eps):
             if chance.free_symbols:
                 self._require(sp.Gt, chance, "P and EPS are probabilities, from 0 to 1")

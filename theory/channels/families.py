@@ -13,8 +13,17 @@ from .base import SAME_LAWS, Channel, Formula, parameter, spelled
 
 
 class Gaussian(Channel):
-    """N(mean0, sigma^2) against N(mean1, sigma^2).
+    """Normal signals, N(mean0, sigma^2) before the cascade arrives and N(mean1, sigma^2) after.
 
+    Parameters
+    ----------
+    mean0, mean1
+        The two means. Each is a number or a formula.
+    sigma
+        The standard deviation of both laws.
+
+    Examples
+    --------
     >>> Gaussian(0, 1).beta
     E
     """
@@ -71,8 +80,15 @@ class _TwoRates(Channel):
 
 
 class Poisson(_TwoRates):
-    """Counts with mean rate0 against counts with mean rate1.
+    """Signals that are Poisson counts.
 
+    Parameters
+    ----------
+    rate0, rate1
+        The mean count before the cascade arrives, and after. Each is a number or a formula.
+
+    Examples
+    --------
     >>> Poisson(1, 3).kl_10
     -2 + 3*log(3)
     """
@@ -97,8 +113,15 @@ class Poisson(_TwoRates):
 
 
 class Exponential(_TwoRates):
-    """Waiting times with rate0 against waiting times with rate1.
+    """Signals that are exponential waiting times.
 
+    Parameters
+    ----------
+    rate0, rate1
+        The rate before the cascade arrives, and after. Each is a number or a formula.
+
+    Examples
+    --------
     >>> Exponential(1, "1/2").beta
     oo
     """

@@ -3,11 +3,10 @@
 The support is cut into panels that double in width towards each end. A panel is halved until
 Gauss's rule and Lobatto's agree on it. Discrete laws are summed term by term near their medians,
 and their far tails are integrated. Whether a moment diverges is judged from the way in which its
-integrand decays at the last two points that doubles can reach. Nothing here is certified.
+integrand decays at the last points that doubles can reach. Nothing here is certified.
 """
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ _QUANTILES = (0.001, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999)
 _DOUBLINGS = 330  # The tails are followed to 1e100 times the width of the laws.
 _NEAREST_TO_AN_END = 2.0**-46  # Relative to the end. Nearer than this, the nodes round onto it.
 _LOWEST_LOG_DENSITY = -1e7  # Below this, log L is lost in the rounding of the two logarithms.
+_SUBNORMAL = (-746, -700)  # A density with a logarithm in this range may have lost its digits.
 _HALVINGS, _MOST_PANELS = 60, 20_000
 _PANEL_TOLERANCE = 1e-13
 _TOLERANCE = 1e-10
@@ -85,6 +85,34 @@ class _Terms(NamedTuple):
         return np.exp(self.log_sizes(s, order) - log_unit) * np.sign(self.log_ratio) ** order
 
 
+class _Tail(NamedTuple):
+    """The last three points towards one end of the support, weighted with their panels' lengths."""
+
+    terms: _Terms
+    doublings: np.ndarray
+    """How often the distance doubles from each point to the next."""
+    underflows: bool
+    """Whether the points end only because SciPy's density underflows."""
+
+    def rest(self, s: float, order: int) -> tuple[float, float]:
+        """The log of the size of the moment's part beyond these points, and that part's sign.
+
+        The first is infinite if the moment diverges, and NaN if that cannot be told.
+        """
+        log_ratio = self.terms.log_ratio
+        # Adding 1 keeps a log L that passes through 0 from looking like decay or growth.
+        sizes = self.terms.log_sizes(s, 0) + order * np.log1p(np.abs(log_ratio))
+        earlier, rise = np.diff(sizes) / self.doublings
+        sign = math.copysign(1, log_ratio[-1]) ** order
+        if rise < math.log(_LEVEL):  # The rest is taken to be a geometric series.
+            return float(sizes[-1] - math.log(-math.expm1(rise))), sign
+        # Growth like a power or an exponential goes on. Any other may turn just out of sight.
+        is_steady = abs(rise - earlier) < 0.02 * (1 + abs(earlier)) or rise > 1.98 * earlier
+        # Between 0 and 1 every moment is finite.
+        diverges = (is_steady or not self.underflows) and not 0 < s < 1
+        return (math.inf if diverges else math.nan), sign
+
+
 class ScipyIntegrals(EstimatedMoments):
     """The moments of two laws that have the same support."""
 
@@ -109,8 +137,8 @@ class ScipyIntegrals(EstimatedMoments):
 
     def log_ratio_ranges(self) -> tuple[arb, arb]:
         inner = np.r_[self._summed.log_ratio, self._panel_terms.log_ratio.ravel()]
-        # The range has stopped growing if log L is the same at the last two points of each tail.
-        growth = sum(float(np.ptp(tail.log_ratio)) for tail in self._tails)
+        # The range has stopped growing if log L is the same at the last points of each tail.
+        growth = sum(float(np.ptp(tail.terms.log_ratio)) for tail in self._tails)
         return arb(float(np.ptp(inner))), arb(float(np.ptp(inner)) + growth)
 
     def value(self, s: float, order: int) -> arb:
@@ -125,7 +153,7 @@ class ScipyIntegrals(EstimatedMoments):
     def _lay_out(self) -> None:
         """Choose the summed points, the first panels, and the points that probe each tail."""
         before, after = self._laws
-        self._tails: list[_Terms] = []
+        self._tails: list[_Tail] = []
         if (table := before.table or after.table) is not None:
             self._summed = self._terms(np.array(list(table), float))
             self._panels = np.empty((0, 2))
@@ -170,7 +198,7 @@ class ScipyIntegrals(EstimatedMoments):
     def _tail(self, centre: float, end: float) -> Doubles:
         """Points from the centre towards an end of the support, as far as doubles can follow.
 
-        Each doubles the distance from the centre, or halves that from a finite end. The last two
+        Each doubles the distance from the centre, or halves that from a finite end. The last three
         are kept in `_tails`, weighted with the length of their panels.
         """
         if math.isfinite(end):
@@ -184,11 +212,14 @@ class ScipyIntegrals(EstimatedMoments):
             points = centre + math.copysign(1, end) * distances
         logs = self._log_densities(points)
         computed = np.isfinite(logs).all(axis=0)
-        reached = np.flatnonzero(computed & (logs.max(axis=0) > _LOWEST_LOG_DENSITY))
-        if len(reached) < 2:
+        subnormal = ((_SUBNORMAL[0] < logs) & (logs < _SUBNORMAL[1])).any(axis=0)
+        reached = np.flatnonzero(computed & ~subnormal & (logs.max(axis=0) > _LOWEST_LOG_DENSITY))
+        if len(reached) < 3:
             raise self._not_comparable(points[computed.argmin()] if len(points) else end)
-        last_two = reached[-2:]
-        self._tails.append(_Terms.weighted(logs[:, last_two], np.log(distances[last_two])))
+        last = reached[-3:]
+        underflows = not computed.all() and logs[:, last[-1]].min() > _SUBNORMAL[0]
+        terms = _Terms.weighted(logs[:, last], np.log(distances[last]))
+        self._tails.append(_Tail(terms, np.diff(last), underflows))
         return points[: reached[-1] + 1]
 
     def _log_densities(self, points: Doubles) -> Doubles:
@@ -229,10 +260,10 @@ class ScipyIntegrals(EstimatedMoments):
 
     def _integrate(self, s: float, order: int) -> tuple[float, float]:
         """The moment, as a multiple of a unit, and the logarithm of that unit."""
-        beyond = list(self._beyond_the_tails(s, order))
+        beyond = [tail.rest(s, order) for tail in self._tails]
         for log_rest, sign in beyond:
-            if log_rest == math.inf:  # Between 0 and 1 every moment is finite.
-                return (math.nan if 0 < s < 1 else sign * math.inf), 0.0
+            if log_rest == math.inf:
+                return sign * math.inf, 0.0
         panels, terms = self._panels, self._panel_terms
         log_unit = max(self._summed.largest(s, order), terms.largest(s, order))
         summed = self._summed.values(s, order, log_unit)
@@ -256,15 +287,6 @@ class ScipyIntegrals(EstimatedMoments):
             terms = self._terms_in(panels)
         doubt += sum(math.exp(min(log_rest - log_unit, 700)) for log_rest, _ in beyond)
         return (float(total) if doubt <= _TOLERANCE * size else math.nan), log_unit
-
-    def _beyond_the_tails(self, s: float, order: int) -> Iterator[tuple[float, float]]:
-        """For each tail, the log of the size of the rest of the moment, and that rest's sign."""
-        for tail in self._tails:
-            # Adding 1 keeps a log L that passes through 0 from looking like decay or growth.
-            before, last = tail.log_sizes(s, 0) + order * np.log1p(np.abs(tail.log_ratio))
-            decay = math.exp(min(last - before, 0))
-            sign = math.copysign(1, tail.log_ratio[1]) ** order
-            yield (math.inf if decay > _LEVEL else last - math.log1p(-decay)), sign
 
 
 def _smooth_log_density(law: Law, points: Doubles) -> Doubles:

@@ -6,7 +6,16 @@ import pytest
 import sympy as sp
 from scipy import special, stats
 
-from cascadelab.numerics import Locator, analyze, bounds, draw_signals, locate, simulate, tail
+from cascadelab.numerics import (
+    Locator,
+    analyze,
+    bounds,
+    constants,
+    draw_signals,
+    locate,
+    simulate,
+    tail,
+)
 from cascadelab.numerics.channels.samplers import sampler
 from cascadelab.theory import Channel, Densities, Evidence, InputError
 from cascadelab.theory.channels.pairs import channel_of_pair
@@ -50,17 +59,17 @@ def test_sums_of_log_L_have_the_law_of_scipy_draws(name):
     for affected in (False, True):
         draws.fill(rng, affected, 3, found)
         direct = log_ratio(pair, pair[affected].rvs(size=(3, 4000), random_state=rng)).sum(axis=0)
-        assert stats.ks_2samp((found * draws.unit).round(6), direct.round(6)).pvalue > 1e-3
+        samples = (found * draws.unit).round(6), direct.round(6)
+        assert stats.ks_2samp(*samples, method="asymp").pvalue > 1e-3
 
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_posterior_is_that_of_bayes_rule(name):
     pair, graph = PAIRS[name], nx.path_graph(6)
-    channel = channel_of_pair(*pair)
-    trial = draw_signals(graph, channel, 2, source=1, seed=5)
+    trial = draw_signals(graph, pair, 2, source=1, seed=5)
     rows = [(t, v, y) for t, signals in enumerate(trial.rounds) for v, y in signals.items()]
     scores = [sum(log_ratio(pair, y) for t, v, y in rows if abs(v - u) <= t) for u in graph]
-    found = locate(graph, rows, channel)
+    found = locate(graph, rows, pair)
     assert [found.posterior[u] for u in graph] == pytest.approx(special.softmax(scores), rel=1e-9)
     assert (found.evidence is Evidence.UNDECIDED) == (name in ("cauchy", "zipf"))
     assert found.to_frame().probability.sum() == pytest.approx(1)
@@ -78,6 +87,14 @@ def test_drawn_signals_follow_q0_and_q1():
 def test_an_impossible_signal_is_refused(name, value):
     with pytest.raises(InputError, match="is impossible under"):
         Locator([(0, 1)], channel_of_pair(*PAIRS[name])).observe({0: value})
+
+
+def test_constants_and_bounds_give_frames():
+    frame = constants(PAIRS["geom"]).to_frame().set_index("constant")
+    assert frame.value["kl_01"] == pytest.approx(np.log(0.5 / 0.2) + np.log(0.5 / 0.8))
+    result = bounds("tree:3", PAIRS["gamma"], 10)
+    row = result.to_frame().set_index("quantity").loc["bayes"]
+    assert (row.lower, row.upper) == (result.bayes.lower, result.bayes.upper)
 
 
 def test_a_tail_that_scipy_cannot_draw_is_refused():
@@ -148,7 +165,7 @@ def test_a_numerical_pair_has_the_bracket_of_its_typed_densities():
 @pytest.mark.parametrize("name", PAIRS)
 @pytest.mark.parametrize("topology", ["tree:3", "lattice:2"])
 def test_the_simulated_cost_is_no_less_than_the_bracket(name, topology):
-    channel = channel_of_pair(*PAIRS[name])
+    channel = PAIRS[name]
     run = simulate(topology, channel, 200, trials=2000, workers=2)
     assert run.mean_time + run.mean_error > float(bounds(topology, channel, 200).bayes.lower)
-    assert str(channel) in str(analyze(topology, channel, 200, trials=200))
+    assert str(run.channel) in str(analyze(topology, channel, 200, trials=200))

@@ -9,7 +9,7 @@ import pytest
 from scipy import integrate, optimize, stats
 
 from cascadelab.numerics import certify, constants
-from cascadelab.theory import Evidence, InputError
+from cascadelab.theory import Evidence, InputError, Undecided
 from cascadelab.theory.channels.pairs import channel_of_pair
 
 
@@ -94,7 +94,7 @@ def test_psi_and_a_divergence_match_direct_integration(q0, q1, evidence):
 
 def test_cauchy_and_laplace_shifts_have_their_known_constants():
     cauchy = constants(channel_of_pair(stats.cauchy(1e6), stats.cauchy(1e6 + 3)), 30)
-    assert cauchy["kl_10"].decimal == f"{math.log(1 + 9 / 4):.9g}"
+    assert cauchy["kl_10"].decimal == f"{math.log(1 + 9 / 4):#.9g}"
     assert float(cauchy["beta"]) == pytest.approx(1 + 9 / 2, rel=1e-8)
     assert not cauchy["kl_10"].certified
     channel = channel_of_pair(stats.laplace(), stats.laplace(1))
@@ -139,6 +139,12 @@ def test_divergent_moments_are_infinite(q0, q1, infinite):
     found = constants(channel_of_pair(q0, q1))
     keys = ("kl_10", "kl_01", "chernoff", "beta", "lambda")
     assert {key for key in keys if found[key].decimal == "inf"} == infinite
+
+
+def test_a_moment_whose_peak_lies_beyond_scipys_range_is_not_called_infinite():
+    channel = channel_of_pair(stats.skellam(1, 2), stats.skellam(20, 2))
+    with pytest.raises(Undecided, match="moment"):  # It is near exp(8000).
+        channel.psi(3)
 
 
 def test_the_jumps_of_histograms_are_found():
