@@ -2,7 +2,7 @@
 
     uv run --extra benchmarks python benchmarks/simulators.py
 
-The baselines are read from ../shared. Each pair is checked to agree. Run it on a quiet machine.
+The baselines are in baselines/. Each pair is checked to agree. Run it on a quiet machine.
 """
 
 import importlib.util
@@ -20,7 +20,7 @@ from scipy.sparse import csgraph, eye_array
 
 from cascadelab.numerics import FiniteGraph, simulate, snapshot, spread
 
-BASELINES = Path(__file__).resolve().parents[2] / "shared/baselines"
+BASELINES = Path(__file__).resolve().parent / "baselines"
 N, THRESHOLD = 2000, math.log(2000**2 / 0.1)
 GRAPHS = [("tree", 3), ("lattice", 1), ("lattice", 2), ("lattice", 3)]
 

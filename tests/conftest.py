@@ -2,18 +2,18 @@ import importlib.util
 import json
 import shlex
 import sys
-from pathlib import Path
 
 import mpmath
 import pytest
 from hypothesis import settings
 
 from cascadelab.cli.main import main
+from paths import DATA, ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+SHARED = ROOT.parent / "shared"
 
 
 @pytest.fixture(autouse=True)
@@ -22,16 +22,32 @@ def oracle_precision():
         yield
 
 
+class ReferenceFiles:
+    """Finds a reference file, as in `shared / "data/nets/rcsr_gavrog.arc"`.
+
+    Reference values are in tests/data/reference. Other people's files (papers, net archives and
+    networks) cannot be distributed, so they are read from ../shared, or else the test is skipped.
+    """
+
+    def __truediv__(self, name):
+        included = DATA / "reference" / name.removeprefix("data/")
+        if included.is_file():
+            return included
+        if not SHARED.is_dir():
+            pytest.skip(f"{name} is not ours to distribute, and ../shared is not here")
+        return SHARED / name
+
+
 @pytest.fixture
 def shared():
-    if not SHARED.is_dir():
-        pytest.skip("the reference material in ../shared is not here")
-    return SHARED
+    return ReferenceFiles()
 
 
 @pytest.fixture
-def baseline(shared):
-    spec = importlib.util.spec_from_file_location("sequential", shared / "baselines/sequential.py")
+def baseline():
+    """A simulator in plain NumPy and SciPy, which shares no code with the package."""
+    path = ROOT / "benchmarks/baselines/sequential.py"
+    spec = importlib.util.spec_from_file_location("sequential", path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
