@@ -1,4 +1,5 @@
 from .drawing.saving import save as save
+from .named.catalogue import Figures as Figures
 from .named.catalogue import figure as figure
 from .plots.cascade import plot_cascade as plot_cascade
 from .plots.cost import plot_cost as plot_cost

@@ -1,2 +1,4 @@
+from .audit.run import Audit as Audit
 from .audit.run import check as check
 from .prover.verify import verify as verify
+from .verdict import Verdict as Verdict

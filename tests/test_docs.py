@@ -37,6 +37,7 @@ def elsewhere(monkeypatch, tmp_path):
 )
 def test_docstrings(path):
     name = ".".join(("cascadelab", *path.relative_to(ROOT).with_suffix("").parts))
+    name = name.removesuffix(".cli.top_level.__init__")
     result = doctest.testmod(importlib.import_module(name))
     assert result.attempted > result.failed == 0
 

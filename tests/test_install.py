@@ -3,22 +3,53 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+import cascadelab as cl
 from cascadelab.theory import caches
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPT = """
+import cascadelab as cl
 from cascadelab.figures import figure
 from cascadelab.numerics import info
-from cascadelab.paper_checks import verify
 
+assert cl.__version__[0].isdigit()
 figure("growth", "figures", on="tree:3", format="png")
 open("edges.csv", "w").write("source,target\\na,b\\nb,c")
-print(verify("exp(x) >= 1 + x").verdict, info("edges.csv").edges)
+print(cl.verify("exp(x) >= 1 + x").verdict, info("edges.csv").edges)
 """
+TYPED_SCRIPT = """
+from typing import assert_type
+
+import cascadelab as cl
+
+assert_type(cl.__version__, str)
+assert_type(cl.certify("pi") * 2, cl.Value)
+assert_type(cl.info("edges.csv").edges, int)
+assert_type(cl.verify("1 < 2"), cl.Verdict)
+assert_type(cl.RegularTree(3), cl.theory.RegularTree)
+"""
+
+
+def test_importing_the_package_loads_no_large_library():
+    script = "import sys, cascadelab as cl; dir(cl); print(cl.__version__, *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    version, *modules = printed.split()
+    assert version == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert not {"sympy", "numpy", "numba", "pandas", "flint", "matplotlib"} & set(modules)
+
+
+def test_the_package_gives_every_public_name():
+    packages = (cl.theory, cl.numerics, cl.paper_checks, cl.figures)
+    # No name is in two packages, and none is hidden by a sub-package of the same name.
+    assert sorted(name for package in packages for name in package.__all__) == cl.__all__
+    assert [name for name in cl.__all__ if not callable(getattr(cl, name))] == ["rumor"]
+    assert cl.simulate is cl.numerics.simulate
+    assert not hasattr(cl, "simulated")
 
 
 @pytest.mark.slow
@@ -35,6 +66,8 @@ def test_the_main_job_runs_outside_the_checkout(route, tmp_path):
         (source,) = (tmp_path / "dist").glob("*.whl")
     run(uv, "venv", "--python", sys.executable, "env")
     run(uv, "pip", "install", "--python", "env", source)
+    (tmp_path / "typed.py").write_text(TYPED_SCRIPT)
+    run(sys.executable, "-m", "pyright", "--pythonpath", "env/bin/python", "typed.py")
     (tmp_path / "theory.py").write_text("raise SystemExit('the user has a theory.py too')")
     (tmp_path / "figures").mkdir()
     (tmp_path / "figures/__init__.py").write_text("raise SystemExit('and a figures package')")
@@ -60,7 +93,7 @@ def test_it_runs_from_a_read_only_install_with_no_home(tmp_path, prelude, cached
         copy = tmp_path / "site/cascadelab" / part
         shutil.copytree(ROOT / part, copy, ignore=shutil.ignore_patterns("__pycache__"))
         (copy / "__pycache__").touch()
-    (tmp_path / "site/cascadelab/__init__.py").touch()
+    shutil.copy(ROOT / "cli/top_level/__init__.py", tmp_path / "site/cascadelab")
     (tmp_path / "home").touch()
     script = f"""{prelude}
 import cascadelab.theory.caches as caches

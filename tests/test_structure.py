@@ -14,6 +14,7 @@ LAYERS = ["theory", "numerics", "figures", "paper_checks", "cli"]
 SOURCES = sorted(
     path.relative_to(ROOT) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")
 )
+TOP_LEVEL = "cli.top_level"  # This folder is installed as the package cascadelab itself.
 
 
 def module_at(parts):
@@ -67,4 +68,4 @@ def test_there_are_no_import_cycles(group):
 def test_every_package_is_installed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     packages = {".".join(path.parent.parts) for path in SOURCES}
-    assert {name.removeprefix("cascadelab.") for name in listed} == packages
+    assert set(listed) == {"cascadelab"} | {f"cascadelab.{name}" for name in packages - {TOP_LEVEL}}

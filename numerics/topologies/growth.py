@@ -19,9 +19,9 @@ from ...theory.series.sequence import MAX_LISTED, GrowthSequence
 from ...theory.topologies.conjecture import Conjecture, conjecture
 from ...theory.topologies.parametric import Parametric
 from ..core.digits import Value, certify
-from ..core.results import Result, Table, brief, is_brief, named_rate, short, sides
+from ..core.results import Table, TabularResult, brief, is_brief, named_rate, short, sides
 from ..inputs.spellings import as_subject, as_vertex
-from .survey import conjecture_table, listed, survey_data, survey_tables
+from .survey import columns_by_time, conjecture_table, listed, survey_data, survey_tables
 
 _DIGITS = 10
 _LABELS = {
@@ -33,7 +33,7 @@ _LABELS = {
 
 
 @dataclass(frozen=True, repr=False)
-class Growth(Result):
+class Growth(TabularResult):
     """A topology's growth: first terms, formulas, and the inverses at z and n if given."""
 
     topology: Topology
@@ -55,6 +55,26 @@ class Growth(Result):
     @property
     def evidence(self) -> Evidence:
         return self.topology.evidence
+
+    @property
+    def sphere(self) -> list[Any]:
+        """The first sphere sizes, from t = 0. They are integers, unless the graph has a symbol."""
+        return self.terms["sphere"]
+
+    @property
+    def ball(self) -> list[Any]:
+        """The first ball sizes."""
+        return self.terms["ball"]
+
+    @property
+    def f(self) -> list[Any]:
+        """The first values of f(t), the sum of the ball sizes up to radius t."""
+        return self.terms["f"]
+
+    @property
+    def f1(self) -> list[Any]:
+        """The first values of f1(t), which is f_vu(t) for two neighbours."""
+        return self.terms["f1"]
 
     @cached_property
     def growth_type(self) -> dict[str, Any] | None:
@@ -171,6 +191,9 @@ class Growth(Result):
     @staticmethod
     def _with_formulas(inverses: tuple[Inverse, ...]) -> list[Inverse]:
         return [F for F in inverses if F.sequence.known is None and not F.sequence.is_bounded]
+
+    def _frame_data(self) -> dict[str, list[Any]]:
+        return columns_by_time(self.terms)
 
     def _data(self) -> dict[str, Any]:
         sphere, sequences = self.topology.sphere, [s for s in self.sequences if s.known is None]

@@ -15,13 +15,13 @@ from ...theory.exact.decimals import Scalar
 from ...theory.exact.formula import number
 from ...theory.topologies.conjecture import Conjecture
 from ..core.arrays import Integers
-from ..core.results import Result, Table, short, some
+from ..core.results import Table, TabularResult, short, some
 from ..inputs.graphs import candidate_count
 from ..networks.adjacency import Adjacency, first_times, induced, search
 from ..networks.ball_search import search_steps, sphere_sizes
 from ..networks.finite import FiniteGraph
 from .lookalikes import FEW, Lookalikes, lookalikes
-from .survey import conjecture_table
+from .survey import columns_by_time, conjecture_table
 
 MAX_Z = 10**18
 _MOST_ENTRIES = 10**8
@@ -65,7 +65,7 @@ class Balls:
 
 
 @dataclass(frozen=True, repr=False)
-class NetworkGrowth(Result):
+class NetworkGrowth(TabularResult):
     """Exact counts. Spreads, saturation and lookalikes are over V_n."""
 
     network: FiniteGraph
@@ -215,6 +215,10 @@ class NetworkGrowth(Result):
         )
         title = f"Pairs that can hardly be told apart ({self.evidence})"
         return Table(title, ("signals", "distance", "these", "against"), rows, [note])
+
+    def _frame_data(self) -> dict[str, list[Any]]:
+        spread = {f"{name}_f_v": values for name, values in self.spread.items()}
+        return columns_by_time(self._at_center | spread)
 
     def _data(self) -> dict[str, Any]:
         spheres = self._balls.center_spheres

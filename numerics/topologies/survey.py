@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +12,26 @@ from ...theory.series.inverse import Inverse
 from ...theory.series.sequence import GrowthSequence
 from ...theory.topologies.conjecture import Conjecture
 from ..core.results import Table, brief, named_rate, short, sides
+from ..core.rounding import round_down, round_up
 
 if TYPE_CHECKING:
     from ...theory.topologies.hypotheses import Kind, Survey
 
 _SHOWN_TERMS = 7
+_DECIMAL_PLACES = 6
+_LONG_DENOMINATOR = 10**7
 
 
 def listed(sequence: GrowthSequence, count: int) -> list[Any]:
     """As many of the first terms as are known."""
     return sequence.terms(min(count, sequence.known or count))
+
+
+def columns_by_time(terms: Mapping[str, list[Any]], gap: str | None = None) -> dict[str, list[Any]]:
+    """Put sequences beside a column of times, with `gap` for each term that is not known."""
+    count = max(map(len, terms.values()))
+    padded = {name: [*values, *[gap] * (count - len(values))] for name, values in terms.items()}
+    return {"t": list(range(count)), **padded}
 
 
 def survey_tables(survey: Survey, z: Any) -> list[Table]:
@@ -89,8 +101,10 @@ def _time(sequence: GrowthSequence, z: Any) -> int | None:
         return None
 
 
-def _between(low: Any, high: Any) -> str:
-    if low == high and Fraction(low).denominator < 10**7:
+def _between(low: Fraction | int, high: Fraction | int) -> str:
+    """Show an exact value as a fraction if that is short, or else a range rounded outwards."""
+    if low == high and Fraction(low).denominator < _LONG_DENOMINATOR:
         return str(low)
-    ends = (low * 10**6 // 1, -(-high * 10**6 // 1))
-    return " to ".join(f"{end // 10**6}.{end % 10**6:06}".rstrip("0").rstrip(".") for end in ends)
+    digits = Decimal(int(high)).adjusted() + 1 + _DECIMAL_PLACES
+    ends = (f"{round_down(low, digits):f}", f"{round_up(high, digits):f}")
+    return " to ".join(end.rstrip("0").rstrip(".") if "." in end else end for end in ends)

@@ -6,9 +6,13 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, ctx
+from sympy.printing.printer import Printer
 
 from .balls import Point, enclose, to_sympy_float
+from .powers import bit_size
 from .roots import enclose_zero
+
+_LONGEST_OPEN_BITS = 12
 
 
 class Implicit(sp.Expr):
@@ -43,6 +47,31 @@ def _remembered(node: Implicit, bits: int) -> arb:
 
 def _function(formula: Any, at: Point) -> Callable[[arb], arb]:
     return lambda s: enclose(formula.expr, {**at, formula.variables[0]: s})
+
+
+class Sealed(Implicit):
+    """Sealed(x): the number x, hidden from sympy's automatic simplification."""
+
+    def _compute(self, at: Point) -> arb:
+        return enclose(self.args[0], at)
+
+    def _sympystr(self, printer: Printer) -> str:
+        return printer._print(self.args[0])
+
+    def _latex(self, printer: Printer) -> str:
+        return printer._print(self.args[0])
+
+
+def seal_exponentials(formula: Any) -> Any:
+    """Seal each exponential of long numbers, so that the formula is safe to use in arithmetic.
+
+    In any product, sympy would turn exp(10^20 log 2) into 2^(10^20) and try to write that out.
+    """
+    replacements = {node: node for node in formula.atoms(Sealed)}
+    for node in formula.atoms(sp.exp):
+        if not node.free_symbols and bit_size(node) > _LONGEST_OPEN_BITS:
+            replacements[node] = Sealed(node)
+    return formula.xreplace(replacements)
 
 
 class Crossing(Implicit):

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import sympy as sp
 from flint import arb, fmpz
@@ -22,11 +21,16 @@ from ..exact.decimals import Scalar
 from ..exact.formula import number
 from ..exact.implicit import Crossing
 from ..exact.inputs import whole_number
+from ..exact.monotone import first_true
 from ..exact.powers import Held
+from .elementwise import Array, elementwise, is_array
 from .expansion import Expansion
 from .guessed import marked
 from .sequence import GrowthSequence
 from .truncated import unit_power
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class Inverse:
@@ -49,8 +53,15 @@ class Inverse:
             return f"{self.name}, the inverse of {self.sequence}"
         return f"{self.name}({self.variable}) ~ {self.leading_term}  [{self.evidence}]"
 
-    def __call__(self, z: Scalar) -> int:
-        """The exact integer, for any real z."""
+    @overload
+    def __call__(self, z: Scalar) -> int: ...
+    @overload
+    def __call__(self, z: Array) -> NDArray[Any]: ...
+    def __call__(self, z: Any) -> int | NDArray[Any]:
+        """Return the exact integer for any real z, or an array of them for an array."""
+        return elementwise(self._integer, z) if is_array(z) else self._integer(z)
+
+    def _integer(self, z: Scalar) -> int:
         t = self._first_reaching(-floor(-number(z, "z")))
         return marked(t, t, self.sequence.fit)
 
@@ -220,7 +231,7 @@ class Inverse:
         else:
             log_ratio = arb(target).log() - self._logs[0]
             guess = int(float(log_ratio) / self._logs[1])
-        return _first_true(lambda t: sequence.integer_at(t) >= target, max(guess, 0))
+        return first_true(lambda t: sequence.integer_at(t) >= target, max(guess, 0))
 
     @cached_property
     def _logs(self) -> list[float]:
@@ -233,19 +244,14 @@ class Radius(Inverse):
 
     _argument = "n"
 
-    def __call__(self, n: Scalar) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        beyond = self._first_reaching(whole_number(n, "n", 1) + 1)
+    @overload
+    def __call__(self, n: Scalar) -> int: ...
+    @overload
+    def __call__(self, n: Array) -> NDArray[Any]: ...
+    def __call__(self, n: Any) -> int | NDArray[Any]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Return the radius for a whole number n >= 1, or an array of radii for an array."""
+        return super().__call__(n)
+
+    def _integer(self, z: Scalar) -> int:
+        beyond = self._first_reaching(whole_number(z, "n", 1) + 1)
         return marked(beyond - 1, beyond, self.sequence.fit)
-
-
-def _first_true(holds: Callable[[int], bool], guess: int) -> int:
-    """The least t > 0 of a monotone property that fails at 0: gallop from a guess, then bisect."""
-    low, high, step = guess, guess, 1
-    while holds(low):
-        low, high, step = max(low - step, 0), low, 2 * step
-    while not holds(high):
-        low, high, step = high, high + step, 2 * step
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
-    return high

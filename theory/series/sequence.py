@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import sympy as sp
 from flint import arb
@@ -16,11 +16,15 @@ from ..exact.decimals import Scalar
 from ..exact.formula import exact
 from ..exact.inputs import whole_number
 from . import monomials
+from .elementwise import Array, elementwise, is_array
 from .expansion import MAX_SYMBOLIC_TERMS, MAX_TERMS, Expansion
 from .fitting import Terms
 from .guessed import marked, marked_terms
 from .monomials import Monomial
 from .rational import Fit
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MAX_LISTED = 100_000
 MAX_LISTED_SYMBOLIC = 60
@@ -28,7 +32,7 @@ MAX_RESULT_DIGITS = 30_000_000
 
 
 class GrowthSequence:
-    """A sequence a(0), a(1), ... of counts. Call it for a term.
+    """A sequence a(0), a(1), ... of counts. Call it for a term, or for an array of terms.
 
     >>> from cascadelab.theory import RegularTree
     >>> f = RegularTree(3).f
@@ -56,8 +60,18 @@ class GrowthSequence:
         searched = f": the search reached t = {self.fit.reach:,}" if self.fit else ""
         return f"{formula} for t >= {self.valid_from}  [{self.evidence}{searched}]"
 
-    def __call__(self, t: Scalar) -> Any:
-        """The term at t: an int, or a formula if t or the topology holds a symbol."""
+    @overload
+    def __call__(self, t: Scalar) -> Any: ...
+    @overload
+    def __call__(self, t: Array) -> NDArray[Any]: ...
+    def __call__(self, t: Any) -> Any:
+        """Return the term at t, or an array of terms for an array of times.
+
+        A term is an int, or a formula if t or the topology holds a symbol.
+        """
+        return elementwise(self._term, t) if is_array(t) else self._term(t)
+
+    def _term(self, t: Scalar) -> Any:
         index = exact(t, "t")
         if index.free_symbols:
             return self._for_every(index)
