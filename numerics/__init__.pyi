@@ -8,7 +8,6 @@ from .core.digits import Value as Value
 from .core.digits import certify as certify
 from .core.results import Result as Result
 from .core.results import TabularResult as TabularResult
-from .inputs.graphs import ErdosRenyi as ErdosRenyi
 from .inputs.spellings import as_channel as as_channel
 from .inputs.spellings import as_topology as as_topology
 from .location.draw_signals import draw_signals as draw_signals
@@ -19,6 +18,8 @@ from .location.result import Location as Location
 from .net_files.read_nets import read_nets as read_nets
 from .network_files.read_graph import read_graph as read_graph
 from .networks.finite import FiniteGraph as FiniteGraph
+from .networks.random_graphs import ErdosRenyi as ErdosRenyi
+from .networks.random_graphs import RandomGraph as RandomGraph
 from .rumor.centrality import Centrality as Centrality
 from .rumor.centrality import rumor_centrality as rumor_centrality
 from .rumor.distance_law import DistanceLaw as DistanceLaw

@@ -44,7 +44,7 @@ MAKERS = {
     "Snapshot": lambda: cl.snapshot("tree:3", 10, trials=20),
     "SocialSimulation": lambda: cl.simulate_social(TWO_STATES, trials=20),
     "SocialSolution": lambda: cl.social(TWO_STATES),
-    "Sweep": lambda: cl.sweep("tree:3", [10, 20], channel=CHANNEL, trials=20),
+    "Sweep": lambda: cl.sweep("tree:3", [10, 20], CHANNEL, trials=20),
     "Tail": lambda: cl.tail(CHANNEL, 10),
     "Verdict": lambda: cl.verify("1 < 2"),
 }
