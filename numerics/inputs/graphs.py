@@ -6,7 +6,6 @@ from ...theory import InputError, Topology
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
 from ..networks.finite import FiniteGraph
-from ..networks.random_graphs import ErdosRenyi as ErdosRenyi
 from .spellings import Graph, GraphLike, as_subject
 
 

@@ -10,7 +10,7 @@ MINE = """
 from __future__ import annotations
 from dataclasses import dataclass
 import networkx as nx
-from cascadelab.numerics.networks.random_graphs import RandomGraph
+from cascadelab.numerics import RandomGraph
 from cascadelab.theory import Gaussian, RegularTree
 
 print("loading")
