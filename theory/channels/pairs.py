@@ -18,12 +18,12 @@ from .density_closed_forms import Kernel, KernelChannel, beta_kernel, gamma_kern
 from .discrete import MAX_LETTERS, Bernoulli, Discrete
 from .families import Exponential, Gaussian, Poisson
 from .moments import FromMoments, Moments
-from .scipy_integrals import ScipyIntegrals
+from .scipy_integrals import MOST_DIGITS, ScipyIntegrals
 from .scipy_laws import Doubles, Frozen, Law
 
 _MOST_COUNTED_LETTERS = 64
 _HIGHEST_ROOT = 100  # Exact algebra with higher roots is slower than quadrature.
-_MOST_DIGITS, _DIGITS_OF_PSI = 9, 13
+_DIGITS_OF_PSI = 13
 _LEAST_DISTANCE = 1e-9
 
 
@@ -97,7 +97,7 @@ class Pair(_ReadByScipy, FromMoments):
                     "Q0 and Q1 are the same law, or too close for numerical integration to tell "
                     f"apart: their Bhattacharyya distance is below {_LEAST_DISTANCE:g}"
                 )
-            self.most_digits = min(_MOST_DIGITS, _DIGITS_OF_PSI + math.floor(math.log10(distance)))
+            self.most_digits = min(MOST_DIGITS, _DIGITS_OF_PSI + math.floor(math.log10(distance)))
 
 
 class KernelPair(Pair, KernelChannel):

@@ -22,6 +22,7 @@ from .moments import EstimatedMoments
 from .scipy_laws import Doubles, Law
 
 MAX_TERMS = 2_000_000
+MOST_DIGITS = 9
 _SUMMED_BEYOND_MEDIANS = 2**16
 _QUANTILES = (0.001, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999)
 _DOUBLINGS = 330  # The tails are followed to 1e100 times the width of the laws.
@@ -154,8 +155,8 @@ class ScipyIntegrals(EstimatedMoments):
         """Choose the summed points, the first panels, and the points that probe each tail."""
         before, after = self._laws
         self._tails: list[_Tail] = []
-        if (table := before.table or after.table) is not None:
-            self._summed = self._terms(np.array(list(table), float))
+        if before.table and after.table:
+            self._summed = self._terms(np.array(sorted(before.table | after.table), float))
             self._panels = np.empty((0, 2))
         elif before.is_discrete:
             self._lay_out_counts()
@@ -329,6 +330,8 @@ class _Handle(sp.AtomicExpr):
 
 class _ScipyMoment(Moment):
     """E_Q0[L^s (log L)^order] for the pair that the first argument refers to."""
+
+    most_digits = MOST_DIGITS
 
     def _compute(self, at: Point) -> arb:
         handle, _, s, order = self._parts

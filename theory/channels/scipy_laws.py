@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ Frozen: TypeAlias = Any
 Doubles: TypeAlias = NDArray[np.floating]
 
 _LARGEST_DENOMINATOR = 10**4
+_MOST_SHOWN_VALUES = 6
 _LARGEST_DRAW = 2.0**62
 _NEGLIGIBLE_CHANCE = 1e-7
 
@@ -47,8 +49,8 @@ class Law:
         ends = np.asarray(frozen.support(), float)
         if ends.shape != (2,):
             raise InputError(f"{label} must be one distribution, but its parameters are arrays")
-        numbers = np.hstack([np.asarray(value, float) for value in self.arguments.values()])
-        if np.isnan(ends).any() or not np.isfinite(numbers).all():
+        is_placed = all(np.isfinite(self.arguments[name]) for name in placement)
+        if np.isnan(ends).any() or not is_placed:
             raise InputError(f"the parameters of {label} are not valid for {kind.name}")
         if self.table is not None:  # SciPy counts signals of probability 0 in the support.
             ends = np.array([min(self.table), max(self.table)], float)
@@ -56,7 +58,10 @@ class Law:
 
     def __str__(self) -> str:
         if (table := self.table) is not None:
-            return f"rv_discrete({table})"
+            if len(table) <= _MOST_SHOWN_VALUES:
+                return f"rv_discrete({table})"
+            # The checksum tells two long tables apart, as a stored sweep needs.
+            return f"rv_discrete({len(table)} values, checksum {crc32(str(table).encode()):08x})"
         defaults = {"loc": 0, "scale": 1}
         shown = ", ".join(
             f"{name}={np.asarray(value).tolist()}"
@@ -72,6 +77,8 @@ class Law:
     def __getitem__(self, name: str) -> Formula:
         """A parameter as an exact number. The float nearest to 1/3 means 1/3."""
         value = self.arguments[name]
+        if not np.isfinite(value):
+            raise InputError(f"the parameter {name} of {self.label} must be finite")
         simple = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)
         exact = simple if float(simple) == value else np.asarray(value).item()
         return parameter(exact, f"the parameter {name} of {self.label}")

@@ -67,6 +67,8 @@ NUMERICAL = [
     (stats.logistic(), stats.t(5, 1)),
     (stats.triang(0.3), stats.triang(0.6)),
     (stats.weibull_min(1.5), stats.lognorm(0.5)),
+    (stats.truncnorm(0, np.inf), stats.expon()),
+    (table(range(300), np.ones(300) / 300), stats.betabinom(299, 2, 3)),
     (stats.poisson(2), stats.nbinom(3, 0.5)),
     (stats.skellam(1, 2), stats.dlaplace(0.8)),
 ]
@@ -175,6 +177,8 @@ def test_a_weak_numerical_channel_shows_only_the_digits_that_it_has():
         (stats.gamma(1), stats.expon(), "same law"),
         (stats.norm(0, -1), stats.norm(), "parameters of Q0 are not valid"),
         (stats.norm(), stats.norm([1, 2]), "Q1 must be one distribution"),
+        (stats.gamma(np.inf), stats.expon(), "a of Q0 must be finite"),
+        (table(range(0, 600, 2), np.ones(300) / 300), stats.randint(0, 599), "supports differ"),
         (stats.gamma, stats.expon(), "Q0 needs its parameters"),
         ([0.5, 0.5], stats.norm(), "Q0 must be a frozen"),
     ],
