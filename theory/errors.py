@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from os import PathLike
 
+_QUOTED_LENGTH = 60
+_COMPARED_LENGTH = 100
+_MOST_SUGGESTIONS = 20
+
 
 class InputError(ValueError):
     """The input is malformed, outside the theory's hypotheses, or past a stated limit."""
@@ -18,19 +22,25 @@ def quoted(value: object) -> str:
         text = str(value)
     except ValueError:  # Python refuses to print integers of thousands of digits.
         return "a very long number"
-    if len(text) > 60:  # A path is known by its end.
-        text = "..." + text[-57:] if isinstance(value, PathLike) else text[:57] + "..."
+    if len(text) > _QUOTED_LENGTH:
+        kept = _QUOTED_LENGTH - len("...")
+        # The end of a path names the file, so that is the part to keep.
+        text = "..." + text[-kept:] if isinstance(value, PathLike) else text[:kept] + "..."
     return repr(text)
 
 
 def unknown(
     kind: str, name: str, names: Collection[str], shown: Collection[str] = ()
 ) -> InputError:
-    """Suggest the nearest names, or else list some."""
+    """Make the error for an unknown name. It suggests the nearest names, or else lists `shown`."""
     import difflib
 
     by_case = {known.lower(): known for known in names}
-    near = [by_case[key] for key in difflib.get_close_matches(name.lower()[:100], by_case)]
+    near = [
+        by_case[key] for key in difflib.get_close_matches(name.lower()[:_COMPARED_LENGTH], by_case)
+    ]
     listed = near or list(shown or names)
-    advice = ", ".join(map(quoted, listed[:20])) + ", ..." * (len(listed) > 20)
+    advice = ", ".join(map(quoted, listed[:_MOST_SUGGESTIONS]))
+    if len(listed) > _MOST_SUGGESTIONS:
+        advice += ", ..."
     return InputError(f"unknown {kind} {quoted(name)}; {'try' if near else 'there are'} {advice}")

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 _CONNECT_SECONDS = 10
 _PATIENCE_SECONDS = 20  # long enough for Dask to restart a worker that has died
 _POLL_SECONDS = 0.5
+_CLOSE_SECONDS = 2
+_QUEUED_PER_THREAD = 4
 
-Value = TypeVar("Value")
+Outcome = TypeVar("Outcome")
 
 
 class ClusterLost(InputError):
@@ -28,9 +30,15 @@ class ClusterLost(InputError):
 
 
 def results_in_order(
-    address: str, task: Callable[..., Value], arguments: Iterable[tuple[int, int]], most: int | None
-) -> Generator[Value | None, None, None]:
-    """None once connected and while waiting, and each task's result. `most` may run at once."""
+    address: str,
+    task: Callable[..., Outcome],
+    arguments: Iterable[tuple[int, int]],
+    most: int | None,
+) -> Generator[Outcome | None, None, None]:
+    """Yield each task's result in order. Yield None once connected, and regularly while waiting.
+
+    At most `most` tasks are submitted at a time. By default there are a few for each thread.
+    """
     try:
         from distributed import Client
         from distributed.comm.addressing import get_address_host_port
@@ -54,19 +62,22 @@ def results_in_order(
             client, f"the Dask scheduler at {quoted(address)}", task, arguments, most
         )
     finally:
-        with suppress(OSError):  # A lost scheduler does not answer a goodbye either.
-            client.close(timeout=2)
+        with suppress(OSError):  # Closing fails too if the scheduler has been lost.
+            client.close(timeout=_CLOSE_SECONDS)
         log.removeFilter(is_worth_showing)
 
 
 def _results(
     client: "Client",
     scheduler: str,
-    task: Callable[..., Value],
+    task: Callable[..., Outcome],
     arguments: Iterable[tuple[int, int]],
     most: int | None,
-) -> Iterator[Value | None]:
-    """Dask runs a lost worker's tasks again, but would wait for ever for a new worker."""
+) -> Iterator[Outcome | None]:
+    """Submit and collect the tasks, and give up if the cluster stays without workers.
+
+    Dask runs a lost worker's tasks again, but would wait for ever for a new worker.
+    """
     from distributed import KilledWorker
 
     remaining, waiting = iter(arguments), deque[Any]()
@@ -79,7 +90,7 @@ def _results(
                     last_worker = last_count
                 elif last_count > last_worker + _PATIENCE_SECONDS:
                     raise ClusterLost(f"{scheduler} had no workers for {_PATIENCE_SECONDS} seconds")
-            room = (most or 4 * max(threads, 1)) - len(waiting)
+            room = (most or _QUEUED_PER_THREAD * max(threads, 1)) - len(waiting)
             for values in itertools.islice(remaining, max(room, 0)):
                 waiting.append(client.submit(task, *values, pure=False))
             if not waiting:

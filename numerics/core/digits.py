@@ -333,7 +333,7 @@ def _combine_formulas(
 
 def _sign_of_difference(left: Value, right: Value) -> int:
     """Return -1, 0 or 1 for the true quantities, or raise Undecided."""
-    from ...theory.exact.balls import sign
+    from ...theory.exact.balls import ball_sign, sign
 
     pair = f"{quoted(left._digits())} with {quoted(right._digits())}"
     if not (left.certified and right.certified):
@@ -350,10 +350,7 @@ def _sign_of_difference(left: Value, right: Value) -> int:
         return sign(left._sympy_() - right._sympy_())
 
     def attempt() -> int | None:
-        difference = left._ball() - right._ball()
-        if difference.is_zero():
-            return 0
-        return 1 if difference > 0 else -1 if difference < 0 else None
+        return ball_sign(left._ball() - right._ball())
 
     answer = refine(attempt, _bits_for_both(left, right), spare=_TIE_BITS)
     if answer is None:

@@ -26,9 +26,10 @@ class Estimate:
 
 
 def sample_mean(sample: Sample, unseen: Sample = (), allow_for_extremes: bool = True) -> Estimate:
-    """The mean of a sample, whose most distant value may be commoner than it seems.
+    """Estimate a mean, allowing that the most extreme value may be commoner than it seems.
 
-    `unseen` lists other values that may have been missed, each with the trials to allow for it.
+    `unseen` lists other values that the trials may have missed. Each comes with the number of
+    imaginary trials at that value that the standard error should allow for.
 
     >>> sample_mean([(3, 1000)], unseen=[(4, 1)])
     Estimate(mean=3.0, error=0.001, trials=1000)
@@ -56,18 +57,21 @@ def count_mean(sample: Iterable[tuple[int, int]], beyond: int = 0) -> Estimate:
 
 
 def unseen_counts(counts: Mapping[int, int], beyond: int) -> list[tuple[int, float]]:
-    """The next step on each side, and a count that is `beyond` the largest."""
+    """List values that may have been missed: one step past each end, and `beyond` past the top."""
     return [*next_steps(counts), (max(counts) + beyond, UNSEEN_TRIALS)] if counts else []
 
 
 def share_of(count: int, trials: int) -> Estimate:
-    """The chance of an outcome that `count` of the trials had."""
+    """Estimate the probability of an outcome that occurred in `count` of the trials."""
     outcomes = [(0, UNSEEN_TRIALS), (1, UNSEEN_TRIALS)]
     return sample_mean([(0, trials - count), (1, count)], outcomes)
 
 
 def standard_error(trials: int, squares: float, allowance: float) -> float:
-    """From the sums of squared deviations of the real trials, and of the unseen ones."""
+    """Compute a mean's standard error from two sums of squared deviations.
+
+    `squares` is the sum over the real trials, and `allowance` is that over the unseen ones.
+    """
     return math.sqrt(squares * trials / (trials - 1) + allowance) / trials
 
 

@@ -4,7 +4,7 @@ import math
 
 from scipy.special import betaincinv, stdtrit
 
-_SIDE = 0.025
+_SIDE = 0.025  # the probability that is left out on each side
 
 
 def mean_interval(mean: float | None, se: float | None, trials: int) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 _MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-# The files of a memory limit and of the use, and the prefix of the totals in memory.stat
+# Each row names the file of a limit, the file of the current use, and the prefix in memory.stat.
 _MEMORY_FILES = (
     ("memory.max", "memory.current", ""),  # version 2
     ("memory.high", "memory.current", ""),
@@ -28,7 +28,7 @@ def cores() -> int:
     for group in _groups("cpu"):
         version_1 = _words(group / "cpu.cfs_quota_us") + _words(group / "cpu.cfs_period_us")
         match _words(group / "cpu.max") or version_1:
-            case [quota, period] if quota.isdigit():  # No quota is written "max" or "-1".
+            case [quota, period] if quota.isdigit():  # Without a quota it is "max" or "-1".
                 count = min(count, math.ceil(int(quota) / int(period)))
     return count
 
@@ -49,7 +49,7 @@ def free_memory() -> int:
 
 
 def _memory_in_use(group: Path, use_file: str, prefix: str) -> int:
-    """Cached files do not count, since the kernel drops them when memory runs short."""
+    """The group's bytes in use. Cached files do not count, since the kernel can drop them."""
     words = _words(group / "memory.stat")
     totals = dict(zip(words[::2], words[1::2], strict=False))
     cached = sum(int(totals.get(prefix + kind, 0)) for kind in ("active_file", "inactive_file"))

@@ -6,14 +6,14 @@ from importlib.metadata import version
 Releases = dict[str, str]
 
 UNRECORDED: Releases = {"cascadelab": "0.1.0", "numpy": "unknown", "numba": "unknown"}
-"""Those of a run in a version-1 sweep file."""
+"""The releases assumed for a run in a version-1 sweep file, which did not record them."""
 _JOINED_BY = " and "
 
 _installed = cache(version)
 
 
 def with_installed(earlier: Releases) -> Releases:
-    """The releases of a run that goes on here. One that is resumed after an upgrade has several.
+    """Add the installed releases to a run's record. A run resumed after an upgrade has several.
 
     >>> with_installed({"numpy": "1.0"})["numpy"].startswith("1.0 and ")
     True

@@ -25,9 +25,22 @@ if TYPE_CHECKING:
 
 WIDTH = 100
 _LARGEST_EXACT_FLOAT = 2**53
+_SHORT_DIGITS = 9  # An integer this short is always written in full.
+_IRREGULAR_DIGITS = 30  # One this short is too, unless it is a round number.
+_ROUND_DIGITS = 4  # A round number has at most this many significant digits.
+_LEADING_DIGITS = 12
+_FIXED_POINT_PLACES = 8  # An error whose second digit is farther from the point gets an exponent.
+_FLOAT_DIGITS = 15
+_ZERO_COUNT_LIMIT = 3.2  # This stays above -log(0.05) when it is rounded to two digits.
 _LATEX_ESCAPES = {
-    **{"<=": r"$\le$", ">=": r"$\ge$", "!=": r"$\ne$", "+-": r"$\pm$", "->": r"$\to$"},
-    **{"~": r"$\sim$", "\\": r"\textbackslash{}", "^": r"\textasciicircum{}"},
+    "<=": r"$\le$",
+    ">=": r"$\ge$",
+    "!=": r"$\ne$",
+    "+-": r"$\pm$",
+    "->": r"$\to$",
+    "~": r"$\sim$",
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
     **{c: "\\" + c for c in "&%$#_{}"},
     **{c: f"${c}$" for c in "<>|[]"},
 }
@@ -36,7 +49,10 @@ _LATEX_SPECIAL = re.compile("|".join(map(re.escape, _LATEX_ESCAPES)))
 
 @dataclass(frozen=True)
 class Table:
-    """A cell is text, a number, a formula, or a tuple of these to be written one after another."""
+    """One table of a result, which can be written as text, HTML or LaTeX.
+
+    A cell is text, a number, a formula, or a tuple of these to be written one after another.
+    """
 
     title: str
     header: Sequence[str]
@@ -54,7 +70,7 @@ class Table:
         return "\n".join([printable(self.title), *(body if self.rows else []), *notes])
 
     def html(self) -> str:
-        def row(cells: Sequence[Any], tag: str) -> str:
+        def row(cells: Sequence[object], tag: str) -> str:
             left = f'<{tag} style="text-align:left">'
             return f"<tr>{''.join(f'{left}{html.escape(_text(c))}</{tag}>' for c in cells)}</tr>"
 
@@ -79,11 +95,11 @@ class Result(ABC):
 
     @abstractmethod
     def tables(self) -> list[Table]:
-        """The result for reading."""
+        """Return the tables that a reader sees."""
 
     @abstractmethod
     def _data(self) -> dict[str, Any]:
-        """The result for programs. What JSON has no type for is written as a string."""
+        """Return the JSON keys and their values. A value with no JSON type becomes a string."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or hasattr(type(self), name):
@@ -100,10 +116,12 @@ class Result(ABC):
         return sorted({*super().__dir__(), *self._data()})
 
     def to_json(self) -> str:
+        """Return the result as JSON text, as the command's ``--json`` prints it."""
         with any_digits():
             return json.dumps(self._data(), default=_json_value, allow_nan=False)
 
     def to_latex(self) -> str:
+        """Return the result's tables as LaTeX."""
         with any_digits():
             return "\n\n".join(table.latex() for table in self.tables())
 
@@ -148,20 +166,22 @@ def short(n: int) -> str:
     with any_digits():
         text = str(n)
     significant = text.rstrip("0")
-    if len(text) <= 9 or (len(text) <= 30 and len(significant) > 4):
+    is_round = len(significant) <= _ROUND_DIGITS
+    if len(text) <= _SHORT_DIGITS or (len(text) <= _IRREGULAR_DIGITS and not is_round):
         return text
-    if len(significant) > 12:
-        return f"{text[:12]}... ({len(text):,} digits)"
+    if len(significant) > _LEADING_DIGITS:
+        return f"{text[:_LEADING_DIGITS]}... ({len(text):,} digits)"
     return f"{significant[0]}.{significant[1:]}".rstrip(".") + f"e{len(text) - 1}"
 
 
-def some(labels: Sequence[Any], most: int = 10) -> str:
-    """The first few labels, and how many there are if that is more."""
+def some(labels: Sequence[object], most: int = 10) -> str:
+    """List the first few labels, and give the total if some are left out."""
     shown = ", ".join(map(repr, labels[:most]))
     return shown if len(labels) <= most else f"{shown}, ... ({len(labels):,} in all)"
 
 
 def is_brief(formula: Any) -> bool:
+    """Whether a formula is short enough to print in a table."""
     import sympy as sp
 
     nodes = islice(sp.preorder_traversal(formula), WIDTH + 1)  # Printing a huge one takes seconds.
@@ -169,17 +189,18 @@ def is_brief(formula: Any) -> bool:
 
 
 def brief(formula: Any) -> Any:
+    """Return the formula if it fits in a table, or else a pointer to the JSON."""
     return formula if is_brief(formula) else "(long: in JSON)"
 
 
 def sides(series: Any) -> dict[str, Any] | None:
-    """A rational series for JSON, lowest power first."""
+    """Give a rational series' numerator and denominator for JSON, lowest power first."""
     names = ("numerator", "denominator")
     return dict(zip(names, series.sides, strict=True)) if series.is_rational else None
 
 
 def named_rate(formula: Any, sequence: Any) -> Any:
-    """With rho for the sequence's rate of growth, where that has no radicals."""
+    """Write rho for the sequence's growth rate in a formula, if the rate is an unnamed root."""
     import sympy as sp
 
     roots = () if sequence.known else sequence.lead.rate.atoms(sp.CRootOf)
@@ -187,24 +208,24 @@ def named_rate(formula: Any, sequence: Any) -> Any:
 
 
 def plus_minus(mean: float | None, error: float | None) -> str:
-    """An estimate, to the second digit of its standard error."""
+    """Write an estimate and its standard error, both rounded at the error's second digit."""
     if mean is None or error is None:
         return "too few trials"
     if error == 0:
         return f"{mean:g} in every trial"
     place = math.floor(math.log10(error)) - 1
-    if abs(place) <= 8:
+    if abs(place) <= _FIXED_POINT_PLACES:
         return f"{mean:.{max(0, -place)}f} +- {error:.{max(0, -place)}f}"
-    digits = min(max(math.floor(math.log10(abs(mean) or error)) - place, 0), 15)
+    digits = min(max(math.floor(math.log10(abs(mean) or error)) - place, 0), _FLOAT_DIGITS)
     return f"{mean:.{digits}e} +- {error:.1e}"
 
 
 def proportion(count: int, trials: int) -> str:
-    """With its standard error, or where all trials agree, as a one-sided 95% limit."""
+    """Write a proportion with its standard error, or if all trials agree, a one-sided 95% limit."""
     if 0 < count < trials:
         share = share_of(count, trials)
         return plus_minus(share.mean, share.error)
-    limit = f"{min(3.2 / trials, 1):.2g}"  # above -log(0.05) / trials, however it is rounded
+    limit = f"{min(_ZERO_COUNT_LIMIT / trials, 1):.2g}"
     return f"> 1 - {limit}" if count else f"< {limit}"
 
 
@@ -223,12 +244,12 @@ def _json_value(value: Any) -> Any:
     return value._data() if hasattr(value, "_data") else str(value)
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     return "".join(map(_text, cell)) if isinstance(cell, tuple) else str(cell)
 
 
 def printable(text: str) -> str:
-    """A user's label must not steer the terminal, or make an SVG file invalid."""
+    """Escape control characters, which could steer a terminal or make an SVG file invalid."""
     return text if text.isprintable() else repr(text)[1:-1]
 
 

@@ -1,4 +1,4 @@
-"""The one trial runner. The outcome depends on the seed, and not on the workers.
+"""The runner that every simulation uses. Its outcome depends on the seed, and not on the workers.
 
 Trials run in chunks whose size depends on the inputs alone. Each chunk has its own random stream
 and returns a tally, and tallies are added in the chunks' order.
@@ -36,20 +36,27 @@ MAX_WORKERS = 1024
 MAX_SEED = 10**39
 DEFAULT_TRIALS = 1000
 _FEWEST_FOR_SE = 200  # A standard error from fewer trials is itself too uncertain to stop on.
-_QUIET_SECONDS = 2
+_MOST_TO_FIND_FINISHED = 50 * _FEWEST_FOR_SE  # If nearly no trial finishes, more will not help.
+_SMALLEST_SE = 1e-300
+_LARGEST_SE_RATIO = 1e9  # This keeps the ratio's square within the range of a float.
+_QUIET_SECONDS = 2  # A run that is shorter than this shows no progress bar.
+_POLL_SECONDS = 0.5
+_QUEUED_PER_WORKER = 4
 
 Tally = Counter[tuple[Any, ...]]
-"""Counts or sums, each keyed by a word and then the numbers that it counts."""
+"""Counts or sums over trials. A key is the name of a quantity, followed by its outcome."""
 
 
 class Job(Protocol):
+    """What a simulation must provide to be run by `run_trials`."""
+
     @property
     def most_workers(self) -> int:
-        """As many as fit in memory."""
+        """The number of workers that fit in memory."""
         ...
 
     def chunk(self, trials: int) -> int:
-        """The size of a chunk, in a run of about this many trials."""
+        """Choose the number of trials in a chunk, for a run of about this many trials."""
         ...
 
     def warm_up(self) -> None:
@@ -57,11 +64,11 @@ class Job(Protocol):
         ...
 
     def run(self, trials: int, rng: np.random.Generator, cancelled: Event) -> Tally:
-        """May give up once cancelled, since the tally is then not used."""
+        """Run one chunk. It may stop early once `cancelled` is set, as its tally is then unused."""
         ...
 
     def estimate(self, tally: Tally) -> Estimate:
-        """The mean that a requested standard error refers to."""
+        """Estimate the mean to which a requested standard error refers."""
         ...
 
 
@@ -86,24 +93,27 @@ class Plan:
         scheduler: str | None = None,
         progress: bool = True,
     ) -> "Plan":
+        """Check the user's arguments, and fill in the default number of trials."""
         target = None if se is None else to_float(number(se, "the standard error"))
-        if target is not None and not target >= 1e-300:
-            raise InputError(f"the standard error must be positive, from 1e-300, not {quoted(se)}")
+        if target is not None and not target >= _SMALLEST_SE:
+            raise InputError(
+                f"the standard error must be positive (at least {_SMALLEST_SE}), not {quoted(se)}"
+            )
         if trials is None:
             trials = DEFAULT_TRIALS if se is None else MAX_TRIALS
         return cls(
-            whole_number(trials, "the number of trials", 2, MAX_TRIALS),
-            read_seed(seed),
-            target,
-            None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS),
-            scheduler,
-            progress,
+            trials=whole_number(trials, "the number of trials", 2, MAX_TRIALS),
+            seed=read_seed(seed),
+            se=target,
+            workers=None if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS),
+            scheduler=scheduler,
+            progress=progress,
         )
 
 
 @dataclass(frozen=True)
 class Run:
-    """The first so many chunks of a plan. A partial run can be taken up again."""
+    """The chunks of a plan that have been completed so far. A partial run can be resumed."""
 
     tally: Tally = field(default_factory=Counter)
     chunks: int = 0
@@ -120,7 +130,8 @@ def run_trials(
 ) -> Run:
     """Carry out the plan, from the start or from a partial run.
 
-    After Ctrl-C or the loss of the cluster it returns what is done, if anything is.
+    After Ctrl-C or the loss of the cluster, it returns the chunks that were completed. If there
+    are none, it raises the error. `save` is called after each chunk.
     """
     run = run or Run()
     releases = with_installed(run.releases)
@@ -160,7 +171,7 @@ def read_seed(seed: Scalar) -> int:
 
 
 def run_notes(plan: Plan, run: Run, error: float | None) -> list[str]:
-    """Where the run fell short of the plan."""
+    """Describe any way in which the run fell short of the plan."""
     if run.failure:
         return [f"This result is partial, since {run.failure}."]
     if run.partial:
@@ -171,14 +182,14 @@ def run_notes(plan: Plan, run: Run, error: float | None) -> list[str]:
 
 
 def _trials_needed(job: Job, plan: Plan, tally: Tally, trials: int) -> int:
-    """An estimate, which is at most `trials` exactly when the run may stop."""
+    """Estimate the total number of trials needed. The run may stop if that is at most `trials`."""
     if plan.se is None:
         return plan.trials
     estimate = job.estimate(tally)
     if estimate.error is None or estimate.trials < _FEWEST_FOR_SE:
-        # If nearly no trial finishes, more of them will not help.
-        return min(trials * _FEWEST_FOR_SE // max(estimate.trials, 1) + 1, 50 * _FEWEST_FOR_SE)
-    ratio = min(estimate.error / plan.se, 1e9)
+        enough_finished = trials * _FEWEST_FOR_SE // max(estimate.trials, 1) + 1
+        return min(enough_finished, _MOST_TO_FIND_FINISHED)
+    ratio = min(estimate.error / plan.se, _LARGEST_SE_RATIO)
     return math.ceil(min(trials * ratio**2, MAX_TRIALS))
 
 
@@ -206,16 +217,19 @@ def _run_chunk(
 def _on_threads(
     job: Job, plan: Plan, chunks: Iterable[tuple[int, int]]
 ) -> Generator[Tally | None, None, None]:
-    """None once ready and while waiting, and each chunk's tally. The kernels release the GIL."""
+    """Yield each chunk's tally in order. Yield None once when ready, and regularly while waiting.
+
+    Threads run in parallel here, because the compiled kernels release the GIL.
+    """
     job.warm_up()
     workers = min(plan.workers or cores(), job.most_workers)
     pool, cancelled = ThreadPoolExecutor(workers), Event()
     try:
         yield None
         futures = (pool.submit(_run_chunk, job, plan.seed, *chunk, cancelled) for chunk in chunks)
-        waiting = deque(itertools.islice(futures, 4 * workers))
+        waiting = deque(itertools.islice(futures, _QUEUED_PER_WORKER * workers))
         while waiting:
-            while not wait([waiting[0]], timeout=0.5).done:
+            while not wait([waiting[0]], timeout=_POLL_SECONDS).done:
                 yield None
             yield waiting.popleft().result()
             waiting.extend(itertools.islice(futures, 1))
@@ -227,6 +241,6 @@ def _on_threads(
 def _on_dask(
     job: Job, plan: Plan, chunks: Iterable[tuple[int, int]]
 ) -> Generator[Tally | None, None, None]:
-    """The same on a cluster. The job travels inside each task, so it outlives any worker."""
+    """Do as `_on_threads` does, on a cluster. Each task holds the job, so a worker may be lost."""
     task = partial(_run_chunk, job, plan.seed)
     return results_in_order(str(plan.scheduler), task, chunks, plan.workers)

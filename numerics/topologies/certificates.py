@@ -52,11 +52,11 @@ class Checked(Result):
 
     def _data(self) -> dict[str, Any]:
         return {
-            **{"file": self.file, "topology": self.topology, "evidence": self.evidence},
-            **{
-                "roots": self.certificate.roots.tolist(),
-                "sphere": self.series.coefficients(_TERMS),
-            },
+            "file": self.file,
+            "topology": self.topology,
+            "evidence": self.evidence,
+            "roots": self.certificate.roots.tolist(),
+            "sphere": self.series.coefficients(_TERMS),
             "generating_function": sides(self.series),
         }
 
@@ -81,6 +81,11 @@ def prove(
     -------
     Checked
         The certificate, and the series of the spheres that it proves.
+
+    Examples
+    --------
+    >>> prove("net:kagome", "kagome.json").sphere[:5]
+    [1, 4, 8, 14, 18]
     """
     graph = _periodic(topology)
     if Path(file).suffix.lower() in NET_FILES:  # It may be the very file that holds the net.
@@ -95,7 +100,26 @@ def prove(
 
 
 def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked:
-    """Check a saved certificate without searching, and that it is for `topology` if given."""
+    """Check a saved certificate, without repeating the search that found it.
+
+    Parameters
+    ----------
+    file
+        A certificate that `prove` wrote.
+    topology
+        If given, also check that the certificate is for this periodic graph.
+
+    Returns
+    -------
+    Checked
+        The certificate, and the series of the spheres that it proves.
+
+    Examples
+    --------
+    >>> saved = prove("net:square", "square.json")
+    >>> print(recheck(saved.file, "net:square").evidence)
+    proved
+    """
     certificate, claimed = _read(Path(file))
     series = RationalSeries(*check(certificate))
     if sides(series) != claimed:
@@ -107,7 +131,7 @@ def recheck(file: str | Path, topology: Topology | str | None = None) -> Checked
 
 
 def _read(file: Path) -> tuple[Certificate, dict[str, Any]]:
-    """The checker looks at the arrays' types and shapes."""
+    """Read a certificate and the series that it states. `check` validates its arrays later."""
     text = read_text(file, MAX_MEGABYTES)
     try:
         document = json.loads(text)

@@ -1,9 +1,11 @@
 """The result of `growth`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import sympy as sp
 
@@ -18,12 +20,17 @@ from ...theory.series.rational import weakest
 from ...theory.series.sequence import MAX_LISTED, GrowthSequence
 from ...theory.topologies.conjecture import Conjecture, conjecture
 from ...theory.topologies.parametric import Parametric
-from ..core.digits import Value, certify
+from ..core.digits import DEFAULT_DIGITS, Value, certify
 from ..core.results import Table, TabularResult, brief, is_brief, named_rate, short, sides
-from ..inputs.spellings import as_subject, as_vertex
+from ..inputs.spellings import GraphLike, as_subject, as_vertex
 from .survey import columns_by_time, conjecture_table, listed, survey_data, survey_tables
 
+if TYPE_CHECKING:
+    from ...theory.topologies.hypotheses import Survey
+    from .network_growth import NetworkGrowth
+
 _DIGITS = 10
+_MOST_EXTRA_DIGITS = 15
 _LABELS = {
     "F_real": "real inverse of f",
     "r_n": "r_n",
@@ -34,7 +41,10 @@ _LABELS = {
 
 @dataclass(frozen=True, repr=False)
 class Growth(TabularResult):
-    """A topology's growth: first terms, formulas, and the inverses at z and n if given."""
+    """A topology's growth: first terms, formulas, and the inverses at z and n if given.
+
+    `to_frame()` has one row for each t, and one column for each sequence.
+    """
 
     topology: Topology
     terms: dict[str, list[Any]]
@@ -46,7 +56,7 @@ class Growth(TabularResult):
     n: int | None
     values: dict[str, int | Value]
     """F, F1, F_vu and F_real at z; r_n, sum_d1_n and sum_d2_n at n."""
-    survey: Any
+    survey: Survey | None
     """The classes of vertices and edges, and the hypotheses. Trees and lattices need none."""
     conjecture: Conjecture | None
     notes: tuple[str, ...]
@@ -87,20 +97,22 @@ class Growth(TabularResult):
             scale = sp.Pow(sp.combsimp(power / lead.coefficient) * log_n, 1 / power, evaluate=False)
         else:
             scale = sp.log(log_n) / sp.log(lead.rate)
-        exact = {"constant": lead.coefficient, "rate": lead.rate}
         return {
             "kind": "polynomial" if lead.rate == 1 else "exponential",
-            **{"degree": lead.degree, **exact, "scale": scale, "evidence": evidence},
-            **{f"{key}_decimal": certify(value, _DIGITS).decimal for key, value in exact.items()},
+            "degree": lead.degree,
+            "constant": lead.coefficient,
+            "rate": lead.rate,
+            "scale": scale,
+            "evidence": evidence,
+            "constant_decimal": certify(lead.coefficient, _DIGITS).decimal,
+            "rate_decimal": certify(lead.rate, _DIGITS).decimal,
         }
 
     def tables(self) -> list[Table]:
         tables = [self.formula_table()]
-        if self.order and self.topology.sphere.known is None:
+        if self.order and self.topology.sphere.has_formula:
             tables.append(self._expansion_table(self.order))
-        if count := max(map(len, self.terms.values())):
-            columns = ([*terms, *[""] * (count - len(terms))] for terms in self.terms.values())
-            rows = [(t, *row) for t, row in enumerate(zip(*columns, strict=True))]
+        if rows := list(zip(*columns_by_time(self.terms, gap="").values(), strict=True)):
             known = ", ".join(dict.fromkeys(sequence.evidence for sequence in self.sequences))
             tables.append(Table(f"First terms ({known})", ("t", *self.terms), rows))
         if self.values or self.notes:
@@ -109,13 +121,13 @@ class Growth(TabularResult):
 
     def comparison_tables(self) -> list[Table]:
         tables = survey_tables(self.survey, self.z) if self.survey else []
-        return tables + (
-            [conjecture_table(self.conjecture, self.n or 0)] if self.conjecture else []
-        )
+        if self.conjecture:
+            tables.append(conjecture_table(self.conjecture, self.n or 0))
+        return tables
 
     def formula_table(self) -> Table:
         sphere, rows = self.topology.sphere, []
-        if sphere.known is None:
+        if sphere.has_formula:
             rows.append(("sphere series", self.evidence, ("= ", brief(sphere.generating_function))))
         rows += [(f"{s.name}(t)", s.evidence, _formula(s)) for s in self.sequences]
         for inverse in self._with_formulas(self.inverses):
@@ -125,10 +137,13 @@ class Growth(TabularResult):
             scale = named_rate(found["scale"], self.topology.ball)
             rows.append(("F(log n)", found["evidence"], ("~ ", scale)))
             rows.append(("growth", found["evidence"], _growth_type(found, self.topology.ball)))
-        notes = ["f sums the balls up to radius t, and f1 what a ball has beyond its neighbour's."]
+        notes = ["f(t) is the sum of the ball sizes up to radius t."]
+        notes += ["f1(t) is the same sum, without the vertices in a neighbour's ball."]
         notes += ["F and F1 are their inverses; r(n) is the radius of the largest ball in V_n."]
         if "sum_d1" in self.terms:
-            notes += ["sum_d1 and sum_d2 add distances from the centre, and squares, over a ball."]
+            notes += [
+                "sum_d1 and sum_d2 sum the distances from the centre, and their squares, over a ball."
+            ]
         header = ("quantity", "known", "formula")
         return Table(f"Growth of {self.topology}", header, rows, notes + self._methods())
 
@@ -177,54 +192,67 @@ class Growth(TabularResult):
         rows: list[Any] = [
             (f"{s.name}(t)", s.evidence, ("= ", _with_rho(s.expansion(order), s)))
             for s in self.sequences
-            if s.known is None
+            if s.has_formula
         ]
         for inverse in self._with_formulas(self.inverses):
-            name = f"{'real ' * inverse.is_smooth}{inverse.name}({inverse.variable})"
+            name = f"{inverse.name}({inverse.variable})"
+            if inverse.is_smooth:
+                name = f"real {name}"
             expansion = inverse.expansion(order)
             rows.append((name, inverse.evidence, ("= ", _with_rho(expansion, inverse.sequence))))
             if inverse.closed_form not in (None, expansion.expr):
                 rows.append(("", "", ("= ", inverse.closed_form)))
-        note = "F is the ceiling of its real inverse, and r(n) is the floor of its own."
+        note = "F is the ceiling of its real inverse, and r(n) is the floor of its real inverse."
         return Table("Expansions", ("quantity", "known", "expansion"), rows, [note])
 
     @staticmethod
     def _with_formulas(inverses: tuple[Inverse, ...]) -> list[Inverse]:
-        return [F for F in inverses if F.sequence.known is None and not F.sequence.is_bounded]
+        return [F for F in inverses if F.sequence.has_formula and not F.sequence.is_bounded]
+
+    def _formula_data(self, item: GrowthSequence | Inverse, **extra: int) -> dict[str, object]:
+        data = {
+            "closed_form": item.closed_form,
+            "leading_term": item.leading_term,
+            "evidence": item.evidence,
+            **extra,
+        }
+        if self.order:
+            data["expansion"] = item.expansion(self.order)
+        return data
 
     def _frame_data(self) -> dict[str, list[Any]]:
         return columns_by_time(self.terms)
 
     def _data(self) -> dict[str, Any]:
-        sphere, sequences = self.topology.sphere, [s for s in self.sequences if s.known is None]
-        formulas = {
-            item.name: {
-                "closed_form": item.closed_form,
-                "leading_term": item.leading_term,
-                "evidence": item.evidence,
-                **({"valid_from": item.valid_from} if isinstance(item, GrowthSequence) else {}),
-                **({"expansion": item.expansion(self.order)} if self.order else {}),
-            }
-            for item in (*sequences, *self._with_formulas(self.inverses))
-        }
+        sphere, sequences = self.topology.sphere, [s for s in self.sequences if s.has_formula]
+        formulas = {s.name: self._formula_data(s, valid_from=s.valid_from) for s in sequences}
+        for inverse in self._with_formulas(self.inverses):
+            formulas[inverse.name] = self._formula_data(inverse)
         count = len(self.terms["sphere"])
         return {
-            **{"topology": self.topology, **self.terms, "F": None, "r_n": None, **self.values},
+            "topology": self.topology,
+            **self.terms,
+            "F": None,
+            "r_n": None,
+            **self.values,
             "evidence": self.evidence,
             "fit": sphere.fit and sphere.fit._asdict(),
             "searched_to": sphere.fit and sphere.fit.reach,
             "generating_function": sides(sphere.series),
             "formulas": {
-                "sphere_series": None if sphere.known else sphere.generating_function,
+                "sphere_series": sphere.generating_function if sphere.has_formula else None,
                 **formulas,
             },
-            **{"growth_type": self.growth_type, "conjecture": self.conjecture, "notes": self.notes},
+            "growth_type": self.growth_type,
+            "conjecture": self.conjecture,
+            "notes": self.notes,
             **(survey_data(self.survey, count, self.z) if self.survey else {}),
         }
 
 
+@overload
 def growth(
-    topology: Any,
+    topology: Topology,
     terms: Scalar = 8,
     *,
     inverse: Scalar | None = None,
@@ -232,12 +260,59 @@ def growth(
     separation: Any = None,
     order: Scalar | None = None,
     sums: bool = False,
-) -> Any:
-    """A topology's growth formulas as a `Growth`, or a finite network's `NetworkGrowth`.
+) -> Growth: ...
+@overload
+def growth(
+    topology: GraphLike,
+    terms: Scalar = 8,
+    *,
+    inverse: Scalar | None = None,
+    n: Scalar | None = None,
+    separation: Any = None,
+    order: Scalar | None = None,
+    sums: bool = False,
+) -> Growth | NetworkGrowth: ...
+def growth(
+    topology: GraphLike,
+    terms: Scalar = 8,
+    *,
+    inverse: Scalar | None = None,
+    n: Scalar | None = None,
+    separation: Any = None,
+    order: Scalar | None = None,
+    sums: bool = False,
+) -> Growth | NetworkGrowth:
+    """Count a graph's spheres and balls, and derive their formulas and inverses.
 
-    `inverse` adds F and F1 at that z. `n` adds r_n, Appendix B's sums over V_n and Conjecture 3.7.
-    `separation` adds f_vu, `order` adds expansions with that many terms, and `sums` adds the
-    formulas for Appendix B's sums over a ball.
+    Parameters
+    ----------
+    topology
+        An infinite graph or a finite network, or its spelling or file.
+    terms
+        How many terms of each sequence to list, from t = 0.
+    inverse
+        A number z at which to evaluate the inverses F and F1.
+    n
+        A number of candidates. It adds r_n, Appendix B's sums of distances over V_n, and the
+        right sides of Conjecture 3.7.
+    separation
+        Where a second vertex u lies, which adds f_vu. It is a distance on a tree, an offset on a
+        lattice, and a vertex on any other graph.
+    order
+        Add asymptotic expansions with this many terms.
+    sums
+        Add the formulas for Appendix B's sums of distances over a ball.
+
+    Returns
+    -------
+    Growth or NetworkGrowth
+        The second is for a finite network, which has exact counts but no formulas.
+
+    Examples
+    --------
+    >>> result = growth("lattice:2", terms=4, inverse=100)
+    >>> result.ball, result.F
+    ([1, 5, 13, 25], 5)
     """
     graph, count = as_subject(topology), whole_number(terms, "the number of terms", 0, MAX_LISTED)
     if not isinstance(graph, Topology):
@@ -283,8 +358,9 @@ def growth(
             add("F_real", _real_inverse, graph.F, z, values["F"])
     if size is not None:
         add("r_n", graph.r, size)
-        for power in (1, 2) * ("r_n" in values):
-            add(f"sum_d{power}_n", graph.distance_sum, size, power)
+        if "r_n" in values:
+            add("sum_d1_n", graph.distance_sum, size, 1)
+            add("sum_d2_n", graph.distance_sum, size, 2)
         add("Conjecture 3.7", conjecture, graph, size)
     return Growth(
         topology=graph,
@@ -301,12 +377,12 @@ def growth(
     )
 
 
-def _survey(graph: Topology) -> Any:
+def _survey(graph: Topology) -> Survey:
     from tqdm import tqdm
 
     from ...theory.topologies.hypotheses import Survey
 
-    # The searches belong to this call, and not to printing.
+    # Run the searches now, so that printing the result is quick.
     survey, places = Survey(graph), [*zip(graph.vertex_classes), *graph.edge_classes]
     for roots in tqdm(places, "classes", leave=False, delay=2, disable=None):
         graph.spheres_around(*roots)
@@ -315,8 +391,8 @@ def _survey(graph: Topology) -> Any:
 
 
 def _real_inverse(F: Inverse, z: Any, whole: int) -> Value:
-    """With enough digits to show the fractional part."""
-    value = certify(F.real(z), 15 + min(whole.bit_length() // 3, 15))
+    """Certify the real inverse, with enough digits to show its fractional part."""
+    value = certify(F.real(z), DEFAULT_DIGITS + min(whole.bit_length() // 3, _MOST_EXTRA_DIGITS))
     return replace(value, evidence=F.evidence) if F.sequence.fit else value
 
 
@@ -351,7 +427,7 @@ def _growth_type(found: dict[str, Any], ball: GrowthSequence) -> Any:
 
 
 def _as_one_root(inverse: Inverse) -> Any:
-    """(3 z/2)^(1/3), which sympy would spread over three roots."""
+    """Write the leading term as one root, such as (3 z/2)^(1/3), which sympy would split up."""
     lead = inverse.sequence.lead
     if lead.rate != 1 or lead.degree == 1:
         return named_rate(inverse.leading_term, inverse.sequence)

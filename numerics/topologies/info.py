@@ -1,5 +1,6 @@
 """The result of `info`: what was read from a network file."""
 
+import math
 from dataclasses import dataclass
 from os.path import isfile
 from pathlib import Path
@@ -10,6 +11,9 @@ from ..core.results import Result, Table
 from ..network_files.read_graph import read_network
 from ..network_files.table_options import Columns, TableOptions, options_of, with_options
 from ..networks.finite import FiniteGraph
+
+_SHOWN_LABELS = 4
+_LABEL_LENGTH = 40
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,7 +26,7 @@ class Info(Result):
     components: int
     largest_component: int
     labels: tuple[str, ...]
-    """A few, to show how vertices are spelt."""
+    """A few labels, to show how the vertices are spelt."""
     notes: tuple[str, ...]
     evidence: Evidence = Evidence.VERIFIED
 
@@ -58,6 +62,12 @@ def info(
     -------
     Info
         The counts, and notes on how the file was read.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> info(nx.petersen_graph()).edges
+    15
     """
     network = with_options(network, TableOptions.read(layout, columns, header, missing))
     if isinstance(network, str | Path) and isfile(network):
@@ -67,6 +77,13 @@ def info(
 
         network = as_network(network, None, "info")
     sizes, labels = network.component_sizes, network.vertices
-    shown = tuple(str(v)[:40] for v in labels[:: -(-len(labels) // 4)])
-    counts = (len(labels), network.edge_count, len(sizes), int(sizes[0]))
-    return Info(network.name, *counts, shown, network.notes)
+    step = math.ceil(len(labels) / _SHOWN_LABELS)
+    return Info(
+        name=network.name,
+        vertices=len(labels),
+        edges=network.edge_count,
+        components=len(sizes),
+        largest_component=int(sizes[0]),
+        labels=tuple(str(v)[:_LABEL_LENGTH] for v in labels[::step]),
+        notes=network.notes,
+    )

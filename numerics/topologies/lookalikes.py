@@ -17,14 +17,17 @@ from ..networks.adjacency import Adjacency
 
 FEW = 7
 """A shortest path alone gives 8 signals at distance 3, so these pairs are at most 2 apart."""
-_STEPS, _MOST_PAIRS = 2 * 10**9, 10**6
+_STEPS = 2 * 10**9
+_MOST_PAIRS = 10**6
+_STEPS_PER_PAIR = 50  # the fixed cost of comparing two vertices
 
 
 @dataclass(frozen=True)
 class Lookalikes:
-    """Any vertex of the one group and any other of the second are told apart by `signals` in all.
+    """Two groups of vertices that only `signals` signals in all can ever tell apart.
 
-    For twins, which have the same neighbours, the two groups are one.
+    That count holds for any vertex of `first` against any other vertex of `second`. For twins,
+    which have the same neighbours, the two groups are the same.
     """
 
     first: tuple[Any, ...]
@@ -47,9 +50,9 @@ class Lookalikes:
 
 
 def lookalikes(graph: Adjacency, labels: list[Any]) -> tuple[list[Lookalikes], bool]:
-    """Among the first vertices, which have these labels; and whether the list is complete.
+    """Find the lookalikes among the graph's first vertices, which have these labels.
 
-    It always holds all twins.
+    Also return whether the list is complete. Even an incomplete list holds all the twins.
     """
     start, stop, target = graph
     classes: dict[tuple[int, bytes], list[int]] = defaultdict(list)
@@ -74,11 +77,13 @@ def lookalikes(graph: Adjacency, labels: list[Any]) -> tuple[list[Lookalikes], b
 def _close_pairs(
     start: Integers, stop: Integers, target: NDArray, stands: NDArray, steps: int, most: int
 ) -> tuple[list[Any], bool]:
+    """List (u, v, distance, signals) for each close pair, and say whether the search finished."""
     degree, met = stop - start, np.full(len(start), -1)
-    found: list[Any] = [(0, 0, 0, 0)][:0]
+    found: list[Any] = [(0, 0, 0, 0)][:0]  # an empty list whose type numba can infer
     inside, balls = np.zeros(len(start), np.uint8), np.empty((2, len(start)), np.int64)
     for u in np.flatnonzero(stands):
         neighbours = target[start[u] : stop[u]]
+        # k = -1 visits u's neighbours, and each later k visits those of one neighbour.
         for k in range(-1, len(neighbours)):
             for other in (
                 neighbours if k < 0 else target[start[neighbours[k]] : stop[neighbours[k]]]
@@ -124,4 +129,4 @@ def _telling_signals(
     for side in range(2):
         for w in balls[side, : size[side]]:
             inside[w] = 0
-    return signals, work + 50
+    return signals, work + _STEPS_PER_PAIR

@@ -25,8 +25,12 @@ from .survey import columns_by_time, conjecture_table
 
 MAX_Z = 10**18
 _MOST_ENTRIES = 10**8
-_WHOLE_STEPS, _PART_STEPS, _INVERSE_STEPS = 10**10, 10**9, 3 * 10**10
+# Limits on the steps of the searches: to the end, part of the way, and for F_v.
+_WHOLE_STEPS = 10**10
+_PART_STEPS = 10**9
+_INVERSE_STEPS = 3 * 10**10
 _SHOWN = 5
+_SHOWN_INVERSES = 10
 
 
 class Balls:
@@ -37,7 +41,8 @@ class Balls:
         self.graph: Adjacency = induced(network.adjacency, self.order)
         self.center_spheres = np.bincount(depths).tolist()
         size, edges = len(self.order), len(self.graph.target)
-        # The search to the end, if that is quick; or else as far as is listed, or nearly.
+        # Search to the end if that is quick. Otherwise search only as deep as the listed terms
+        # need, or as deep as the smaller limit on steps allows.
         depth = min(self.reach, _MOST_ENTRIES // size - 1)
         if size * edges * min(depth, 64) > 64 * _WHOLE_STEPS or depth < self.reach:
             steps = search_steps(self.graph, depth, np.arange(size))
@@ -51,7 +56,7 @@ class Balls:
         """Entry (t, v) is f_v(t), for as many of the terms as are known."""
         if self.is_whole and terms * len(self.order) > _MOST_ENTRIES:
             raise InputError(f"f_v is listed for {_MOST_ENTRIES:,} values at most; use fewer terms")
-        beyond = max(terms - len(self.spheres), 0) * self.is_whole
+        beyond = max(terms - len(self.spheres), 0) if self.is_whole else 0
         return np.pad(self.spheres[:terms], [(0, beyond), (0, 0)]).cumsum(axis=0).cumsum(axis=0)
 
     def F(self, z: Any, n: int) -> Integers:
@@ -66,7 +71,11 @@ class Balls:
 
 @dataclass(frozen=True, repr=False)
 class NetworkGrowth(TabularResult):
-    """Exact counts. Spreads, saturation and lookalikes are over V_n."""
+    """The exact growth of a finite network, around every vertex.
+
+    `spread`, `saturation` and `lookalikes` cover V_n, the n vertices nearest the centre.
+    `to_frame()` has a row for each t, with the centre's counts and the spread of f_v(t).
+    """
 
     network: FiniteGraph
     n: int
@@ -79,7 +88,7 @@ class NetworkGrowth(TabularResult):
 
     @cached_property
     def f_v(self) -> dict[Any, list[int]]:
-        """For every vertex, from t = 0."""
+        """The values of f_v(t) from t = 0, for every vertex v."""
         return dict(zip(self._labels, self._balls.f(self.terms).T.tolist(), strict=True))
 
     @cached_property
@@ -101,9 +110,9 @@ class NetworkGrowth(TabularResult):
 
     @cached_property
     def saturation(self) -> dict[str, tuple[int, ...]]:
-        """When the `earliest` and the `latest` cascade has filled its component, between two ends.
+        """Bounds on when the `earliest` and the `latest` cascade has filled its component.
 
-        The ends are equal, unless the network is too large to search from every vertex.
+        The lower and upper bounds are equal, unless the network is too large for a full search.
         """
         if self._balls.is_whole:
             times = np.count_nonzero(self._balls.spheres[1:, : self.n], axis=0)
@@ -116,7 +125,7 @@ class NetworkGrowth(TabularResult):
 
     @property
     def lookalikes(self) -> list[Lookalikes]:
-        """The pairs that at most seven signals ever tell apart, from the hardest on."""
+        """The pairs that at most seven signals ever tell apart, with the hardest first."""
         return self._lookalikes[0]
 
     @cached_property
@@ -152,13 +161,10 @@ class NetworkGrowth(TabularResult):
         known, graph = self.evidence, self.network
         own = {f"centre's {name}": values for name, values in self._at_center.items()}
         columns = own | {f"{name} f_v": values for name, values in self.spread.items()}
-        rows = [
-            (t, *(values[t] if t < len(values) else "" for values in columns.values()))
-            for t in range(self.terms)
-        ]
+        rows = list(zip(*columns_by_time(columns, gap="").values(), strict=True))
         title = f"Growth of {graph}, n = {self.n} ({known})"
         times, counts = np.unique(self._inverses[: self.n], return_counts=True)
-        kept = np.unique(np.r_[: min(len(times), 10), len(times) - 1]).tolist()
+        kept = np.unique(np.r_[: min(len(times), _SHOWN_INVERSES), len(times) - 1]).tolist()
         example = [self._labels[(self._inverses == times[i]).argmax()] for i in kept]
         inverses = [(times[i], counts[i], repr(v)) for i, v in zip(kept, example, strict=True)]
         z = short(int(self.z)) if self.z.is_Integer else self.z
@@ -172,7 +178,7 @@ class NetworkGrowth(TabularResult):
                 f"F_v({z}) over V_n ({known})",
                 ("F_v", "vertices", "such as"),
                 inverses,
-                ["Other values lie between the last two."] * (len(kept) < len(times)),
+                ["Other values lie between the last two."] if len(kept) < len(times) else [],
             ),
             conjecture_table(self.conjecture, self.n),
             Table(
@@ -210,7 +216,7 @@ class NetworkGrowth(TabularResult):
         ]
         twins = sum(len(pair.first) for pair in found if pair.are_twins)
         note = (
-            f"Pairs that at most {FEW} signals ever tell apart: {'at least ' * (not complete)}"
+            f"Pairs that at most {FEW} signals ever tell apart: {'' if complete else 'at least '}"
             f"{sum(pair.pairs for pair in found):,}. Vertices that have a twin: {twins:,}."
         )
         title = f"Pairs that can hardly be told apart ({self.evidence})"
@@ -223,19 +229,26 @@ class NetworkGrowth(TabularResult):
     def _data(self) -> dict[str, Any]:
         spheres = self._balls.center_spheres
         return {
-            **{"topology": self.network, "center": str(self.network.center), "n": self.n},
-            **{**self._at_center, "f1": None, "z": self.z, "F": int(self._inverses[0])},
+            "topology": self.network,
+            "center": str(self.network.center),
+            "n": self.n,
+            **self._at_center,
+            "f1": None,
+            "z": self.z,
+            "F": int(self._inverses[0]),
             "r_n": int(np.searchsorted(np.cumsum(spheres), self.n, "right")) - 1,
             "generating_function": {"numerator": spheres, "denominator": [1]},
-            **{
-                name: {str(v): x for v, x in getattr(self, name).items()} for name in ("f_v", "F_v")
-            },
+            "f_v": {str(v): terms for v, terms in self.f_v.items()},
+            "F_v": {str(v): time for v, time in self.F_v.items()},
             "saturation": {
                 name: {"lower": low, "upper": high} for name, (low, high) in self.saturation.items()
             },
-            **{"spread": self.spread, "conjecture": self.conjecture},
-            **{"lookalikes": self.lookalikes, "every_lookalike_listed": self._lookalikes[1]},
-            **{"evidence": self.evidence, "notes": self.notes},
+            "spread": self.spread,
+            "conjecture": self.conjecture,
+            "lookalikes": self.lookalikes,
+            "every_lookalike_listed": self._lookalikes[1],
+            "evidence": self.evidence,
+            "notes": self.notes,
         }
 
 
@@ -250,5 +263,5 @@ def network_growth(
     z = sp.log(size) if inverse is None else number(inverse, "z")
     other = None if separation is None else network.number(separation)
     found = NetworkGrowth(network, size, terms, z, other, Balls(network, terms))
-    _ = found._inverses, found.spread  # What is past a limit is refused now, and not in printing.
+    _ = found._inverses, found.spread  # Refuse input past a limit now, not when printing.
     return found

@@ -23,7 +23,7 @@ _LONG_DENOMINATOR = 10**7
 
 
 def listed(sequence: GrowthSequence, count: int) -> list[Any]:
-    """As many of the first terms as are known."""
+    """List the first `count` terms, or as many of them as are known."""
     return sequence.terms(min(count, sequence.known or count))
 
 
@@ -42,7 +42,8 @@ def survey_tables(survey: Survey, z: Any) -> list[Table]:
     ):
         if len(kinds) > 1:
             header = [place, "known", f"{name} from t = 0", f"{name}(t) ~"]
-            header += [f"{name.upper()}(z)"] * (z is not None)
+            if z is not None:
+                header.append(f"{name.upper()}(z)")
             notes = ["A row may stand for several classes."]
             if not survey.graph.knows_every_class:
                 notes = ["These are near the centre, and other places may differ from them all."]
@@ -61,7 +62,7 @@ def survey_data(survey: Survey, count: int, z: Any) -> dict[str, Any]:
             sequence.name.upper(): _time(sequence, z),
             "evidence": sequence.evidence,
             "fit": sequence.fit and sequence.fit._asdict(),
-            "leading_term": sequence.leading_term if sequence.known is None else None,
+            "leading_term": sequence.leading_term if sequence.has_formula else None,
             "generating_function": sides(sequence.series),
         }
 
@@ -86,18 +87,19 @@ def conjecture_table(found: Conjecture, n: int) -> Table:
 def _row(kind: Kind, z: Any) -> list[Any]:
     sequence = kind.sequence
     terms = ", ".join(map(str, listed(sequence, _SHOWN_TERMS)))
-    lead = "unknown" if sequence.known else brief(named_rate(sequence.leading_term, sequence))
+    lead = brief(named_rate(sequence.leading_term, sequence)) if sequence.has_formula else "unknown"
     row = [" - ".join(map(repr, kind.places[0])), sequence.evidence, terms, lead]
     if z is not None:
         time = _time(sequence, z)
-        row.append(time if time is not None else "never" if sequence.is_bounded else "unknown")
+        missing = "never" if sequence.is_bounded else "unknown"
+        row.append(missing if time is None else time)
     return row
 
 
 def _time(sequence: GrowthSequence, z: Any) -> int | None:
     try:
         return None if z is None else Inverse("F", sequence)(z)
-    except (InputError, Undecided):  # It never gets there, or the known terms do not.
+    except (InputError, Undecided):  # The sequence never reaches z, or its known terms do not.
         return None
 
 

@@ -14,6 +14,10 @@ from ..errors import InputError, Undecided, quoted
 from .precision import refine
 
 Point = Mapping[Any, arb]
+"""A ball for each symbol."""
+
+_FULLY_FACTORED_BELOW = 10**30
+_TRIAL_DIVISORS = 1000
 
 _CONSTANTS: dict[Any, Callable[[], arb]] = {
     sp.pi: arb.pi,
@@ -47,13 +51,22 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sp.betainc_regularized: lambda a, b, low, high: (
         high.beta_lower(a, b, regularized=True) - low.beta_lower(a, b, regularized=True)
     ),
-    **{
-        getattr(sp, name): getattr(arb, name)
-        for name in (
-            *("exp", "log", "floor", "gamma", "erf", "erfc"),
-            *("sin", "cos", "tan", "cot", "atan", "sinh", "cosh", "tanh", "sech", "asinh"),
-        )
-    },
+    sp.exp: arb.exp,
+    sp.log: arb.log,
+    sp.floor: arb.floor,
+    sp.gamma: arb.gamma,
+    sp.erf: arb.erf,
+    sp.erfc: arb.erfc,
+    sp.sin: arb.sin,
+    sp.cos: arb.cos,
+    sp.tan: arb.tan,
+    sp.cot: arb.cot,
+    sp.atan: arb.atan,
+    sp.sinh: arb.sinh,
+    sp.cosh: arb.cosh,
+    sp.tanh: arb.tanh,
+    sp.sech: arb.sech,
+    sp.asinh: arb.asinh,
 }
 
 
@@ -99,7 +112,7 @@ def _enclose_node(expr: Any, known: dict[Any, arb]) -> arb:
 
 
 def real_roots(polynomial: fmpz_poly) -> list[arb]:
-    """In increasing order."""
+    """Enclose the polynomial's distinct real roots, in increasing order."""
     return sorted((z.real for z in complex_roots(polynomial) if z.imag.is_zero()), key=arb.mid)
 
 
@@ -108,19 +121,26 @@ def complex_roots(polynomial: Any) -> list[Any]:
 
 
 def _holds(condition: Any, known: dict[Any, arb]) -> bool | None:
-    """True, False, or None where the balls cannot tell."""
+    """Decide a condition, or return None if the balls are too wide to tell."""
     if condition in (sp.true, sp.false):
         return bool(condition)
     if isinstance(condition, sp.And | sp.Or):
         parts = [_holds(part, known) for part in condition.args]
         decisive = isinstance(condition, sp.Or)
-        return decisive if decisive in parts else None if None in parts else not decisive
-    side = _ball_sign(_enclose(condition.lhs, known) - _enclose(condition.rhs, known))
+        if decisive in parts:
+            return decisive
+        return None if None in parts else not decisive
+    side = ball_sign(_enclose(condition.lhs, known) - _enclose(condition.rhs, known))
     return None if side is None else bool(condition.func(side, 0))
 
 
-def _ball_sign(ball: arb) -> int | None:
-    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+def ball_sign(ball: arb) -> int | None:
+    """Return the sign that every point of the ball has, or None if they differ."""
+    if ball > 0:
+        return 1
+    if ball < 0:
+        return -1
+    return 0 if ball.is_zero() else None
 
 
 def is_provably_zero(expr: Any) -> bool:
@@ -144,7 +164,10 @@ def is_provably_zero(expr: Any) -> bool:
 
 def _factors(n: int) -> list[tuple[int, int]]:
     """Factors and their powers. They are prime unless n is too large to split quickly."""
-    factors = fmpz(n).factor() if n < 10**30 else fmpz(n).factor(trial_limit=1000)
+    if n < _FULLY_FACTORED_BELOW:
+        factors = fmpz(n).factor()
+    else:
+        factors = fmpz(n).factor(trial_limit=_TRIAL_DIVISORS)
     return [(int(factor), int(power)) for factor, power in factors]
 
 
@@ -156,7 +179,7 @@ def sign(expr: Any) -> int:
     """
 
     def attempt() -> int | None:
-        return _ball_sign(enclose(expr))
+        return ball_sign(enclose(expr))
 
     answer = refine(attempt, spare=0)
     if answer is None:

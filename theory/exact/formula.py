@@ -23,12 +23,27 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "log": log,
     "sqrt": lambda x: power(x, sp.S.Half),
 }
+_SPARE_BITS = 4096
 _NOT_NUMBERS = {"inf", "infinity", "oo", "nan", "zoo"}
 
 
 def parse(text: str, **assumptions: bool) -> Any:
-    """Read a formula as an exact sympy expression. Its symbols get the given assumptions.
+    """Read a formula as an exact sympy expression, without running it as code.
 
+    Parameters
+    ----------
+    text
+        The formula. A decimal in it is read exactly.
+    **assumptions
+        sympy's assumptions for every symbol, such as ``positive=True``.
+
+    Returns
+    -------
+    sympy.Expr
+        The formula.
+
+    Examples
+    --------
     >>> parse("0.1 + 2^-1 * log(n)")
     log(n)/2 + 1/10
     """
@@ -55,7 +70,7 @@ def exact(value: Scalar, name: str, **assumptions: bool) -> Any:
 
 
 def number(value: Scalar, name: str) -> Any:
-    """As `exact`, where symbols are not allowed."""
+    """Read a number as `exact` does, but refuse a formula that holds symbols."""
     expression = exact(value, name)
     if expression.free_symbols:
         hint = " (write exp(1) for e)" if sp.Symbol("e") in expression.free_symbols else ""
@@ -64,7 +79,7 @@ def number(value: Scalar, name: str) -> Any:
 
 
 def checked(expr: Any, source: str) -> Any:
-    """Refuse what is not a finite real number of a size that later steps can afford."""
+    """Return the expression, unless it is not finite, not real, or too large to work with."""
     if expr.is_Integer:  # Until sympy has the sign cached, it may seek it by a test of primality.
         _ = expr.is_positive
     too_large = InputError(f"{source} is past the limit of {MAX_DIGITS:,} digits")
@@ -72,7 +87,7 @@ def checked(expr: Any, source: str) -> Any:
         raise too_large
     if expr.is_Rational or (expr.free_symbols and not expr.has(sp.zoo, sp.nan, sp.I)):
         return expr
-    fits = None if expr.free_symbols else refine(lambda: _fits(enclose(expr)), spare=4096)
+    fits = None if expr.free_symbols else refine(lambda: _fits(enclose(expr)), spare=_SPARE_BITS)
     if fits is None:
         raise InputError(f"{source} is not a finite real number of at most {MAX_DIGITS:,} digits")
     if not fits:
@@ -81,6 +96,7 @@ def checked(expr: Any, source: str) -> Any:
 
 
 def _fits(ball: arb) -> bool | None:
+    """Whether the number is within the limit on size, or None if the ball is too wide to tell."""
     limit = 2 * arb(10) ** MAX_DIGITS
     if abs(ball) > limit or 0 < abs(ball) < 1 / limit:
         return False

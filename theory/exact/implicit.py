@@ -41,7 +41,7 @@ class Implicit(sp.Expr):
 
 @lru_cache(maxsize=256)
 def _remembered(node: Implicit, bits: int) -> arb:
-    """One supremum serves I(theta), C, a_2 and b_2."""
+    """Cache a node's value, since I(theta), C, a_2 and b_2 all use the same supremum."""
     return node._compute({})
 
 
@@ -80,7 +80,7 @@ class Crossing(Implicit):
     def _compute(self, at: Point) -> arb:
         g, low, high = self.args
         lowest, highest = enclose(low, at), enclose(high, at)
-        if not (lowest.is_exact() and highest.is_exact()):  # too close for this precision to split
+        if not (lowest.is_exact() and highest.is_exact()):  # The precision cannot separate them.
             return lowest.union(highest)
         return enclose_zero(_function(g, at), lowest, highest)
 

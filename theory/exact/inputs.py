@@ -1,4 +1,4 @@
-"""Whole numbers and choices from what users pass. A plain decimal does not import sympy."""
+"""Reading whole numbers and choices from users. Reading a plain decimal does not import sympy."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def whole_number(value: Scalar, name: str, least: int | None = 0, most: int | No
 
 
 def choice(value: str, name: str, allowed: Iterable[str]) -> str:
-    """One of the allowed words, in any letter case, and with either spelling of centre."""
+    """Return the allowed word that `value` names. Letter case and centre/center do not matter."""
     word = str(value).strip().lower().replace("centre", "center").replace("_", "-")
     if word not in allowed:
         raise InputError(f"{name} must be {' or '.join(allowed)}, not {quoted(value)}")

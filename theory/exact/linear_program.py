@@ -1,4 +1,4 @@
-"""A small linear program, solved exactly. HiGHS searches in floats, and rationals confirm.
+"""A small linear program, solved exactly. HiGHS searches in floats, and fractions check it.
 
 A basis is a set of as many constraints as there are unknowns. It is optimal if the point at which
 they are tight meets every constraint, and the objective is a nonnegative mixture of their rows.
@@ -37,7 +37,7 @@ def least_sum(rows: Sequence[Row], limits: Row) -> list[Fraction] | None:
             return [Fraction(int(x.p), int(x.q)) for x in point.entries()]
         shares = zip(_mixture(G, basis, ones), _mixture(G, basis, G[broken]), basis, strict=True)
         ratios = [(price / share, i) for price, share, i in shares if share > 0]
-        if not ratios:  # Whatever meets the basis breaks this constraint by at least as much.
+        if not ratios:  # Every point that meets the basis breaks this constraint too.
             return None
         basis[basis.index(min(ratios)[1])] = broken
 
@@ -53,7 +53,10 @@ def _mixture(G: list[list[fmpq]], basis: list[int], row: list[fmpq]) -> list[fmp
 
 
 def _suggested_basis(G: list[list[fmpq]], h: list[fmpq]) -> list[int] | None:
-    """Independent constraints that HiGHS finds tight, the dearest first. None if it fails."""
+    """Return independent constraints that HiGHS finds tight, or None if it fails.
+
+    Those with the largest dual price come first.
+    """
     import numpy as np
     from scipy.optimize import linprog
 

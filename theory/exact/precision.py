@@ -11,6 +11,7 @@ from flint import ctx
 T = TypeVar("T")
 
 SPARE_BITS = 1 << 16
+"""How far `refine` may raise the precision beyond twice its starting value."""
 SECONDS = 10.0
 
 _PRECISION_IN_USE = threading.RLock()

@@ -18,6 +18,12 @@ from .precision import working_precision
 MAX_BITS = 500
 _FIRST_STEPS = 16  # nodes for each unit of u on the first pass
 _HALVINGS = 7
+_REACH_PER_BIT = (
+    2.75  # Nodes go out to sinh(u) = 2.75 bits, which is about 2^(-4 bits) from an end.
+)
+_SLOWEST_DECAY = 0.999  # An integrand whose outermost terms fall more slowly is taken to diverge.
+_USABLE_BITS = 8
+_NEGLIGIBLE_RADIUS = 1e-300
 _OFFSET = 3239 / 2**18  # keeps the nodes off round numbers, where an integrand may be 0/0
 
 Term = Callable[[float], arb]
@@ -39,6 +45,7 @@ def resolved(expr: Any) -> Any:
 
 
 def is_certifiable(expr: Any) -> bool:
+    """Whether the expression can be evaluated without quadrature."""
     return not expr.has(Moment, Divergent)
 
 
@@ -108,7 +115,8 @@ def node(low: arb, high: arb, v: arb) -> tuple[arb, arb]:
 
 
 def _integral(term: Term, bits: int) -> arb:
-    reach = math.asinh(2.75 * bits)
+    """Integrate over all real u by the trapezoid rule, halving the step until the sum settles."""
+    reach = math.asinh(_REACH_PER_BIT * bits)
     found = sorted(
         [*_walk(term, 0, 1, reach), *_walk(term, -1, -1, reach)], key=lambda pair: pair[0]
     )
@@ -118,7 +126,7 @@ def _integral(term: Term, bits: int) -> arb:
     for (u, last), (u_before, before) in (found[:2], found[:-3:-1]):
         if last.abs_upper() > size * arb(2) ** -bits:
             # The mass in each further factor of e is not falling off, or is falling too slowly.
-            if abs(last) / arb(u).cosh() > 0.999 * abs(before) / arb(u_before).cosh():
+            if abs(last) / arb(u).cosh() > _SLOWEST_DECAY * abs(before) / arb(u_before).cosh():
                 return arb.pos_inf() if last > 0 else arb.neg_inf()
             return arb.nan()
 
@@ -145,10 +153,11 @@ def _integral(term: Term, bits: int) -> arb:
 
 
 def _walk(term: Term, start: int, direction: int, reach: float) -> Iterator[tuple[float, arb]]:
-    """The first-pass terms, outwards for as long as the arithmetic holds up."""
+    """Yield the terms of the first pass, moving outwards until they lose their accuracy."""
     for i in range(start, direction * int(reach * _FIRST_STEPS), direction):
         u = i / _FIRST_STEPS + _OFFSET
         value = term(u)
-        if not (value.is_finite() and (value.rel_accuracy_bits() > 8 or value.rad() < 1e-300)):
+        is_accurate = value.rel_accuracy_bits() > _USABLE_BITS or value.rad() < _NEGLIGIBLE_RADIUS
+        if not (value.is_finite() and is_accurate):
             return
         yield u, value

@@ -1,5 +1,6 @@
 """Asymptotic expansions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +38,7 @@ class Expansion:
     def _repr_latex_(self) -> str:
         return f"${self.to_latex()}$"
 
-    def _written(self, show: Any, big_o: str) -> str:
+    def _written(self, show: Callable[[sp.Expr], str], big_o: str) -> str:
         parts = [show(term) for term in self.terms]
         if self.error != 0:
             parts.append(big_o.format(show(self.error)))

@@ -13,12 +13,16 @@ from ..evidence import Evidence
 from .rational import Fit, RationalSeries, weakest
 
 LEAST_PREDICTED = 6
+_LOOK_AHEAD = 4
 _PRIME = 2**127 - 1
 
 
 @dataclass(frozen=True)
 class Terms:
-    """Exact terms, unless a fit went into them. Whatever needs more raises Undecided."""
+    """The first terms of a series. Asking for a later term, or a formula, raises Undecided.
+
+    The terms are exact, unless they were computed from a fitted series, whose `fit` they carry.
+    """
 
     values: tuple[int, ...]
     fit: Fit | None = None
@@ -30,13 +34,13 @@ class Terms:
         return Evidence.FITTED if self.fit else Evidence.VERIFIED
 
     def __add__(self, other: Terms | RationalSeries) -> Terms:
-        ours, theirs = self._beside(other)
+        ours, theirs = self._common_terms(other)
         total = (a + b for a, b in zip(ours, theirs, strict=True))
         return Terms(tuple(total), weakest(self.fit, other.fit))
 
     def __mul__(self, other: Terms | RationalSeries | int) -> Terms:
         other = RationalSeries(other) if isinstance(other, int) else other
-        ours, theirs = self._beside(other)
+        ours, theirs = self._common_terms(other)
         total = fmpz_poly(ours) * fmpz_poly(theirs)
         return Terms(tuple(int(total[i]) for i in range(len(ours))), weakest(self.fit, other.fit))
 
@@ -65,13 +69,16 @@ class Terms:
             "recurrence fits its terms; a larger budget may help"
         )
 
-    def _beside(self, other: Terms | RationalSeries) -> tuple[list[int], list[int]]:
+    def _common_terms(self, other: Terms | RationalSeries) -> tuple[list[int], list[int]]:
+        """The terms of both series, as far as both are known."""
         count = min(len(self.values), len(getattr(other, "values", self.values)))
         return self.coefficients(count), other.coefficients(count)
 
 
 def fitted(terms: list[int]) -> RationalSeries | Terms:
-    """The shortest recurrence, if it gives every term and there were terms to spare.
+    """Fit the shortest linear recurrence to the terms, or else return the terms as they are.
+
+    The recurrence must give every term, including at least `LEAST_PREDICTED` that it did not need.
 
     >>> series = fitted([1, *range(4, 60, 4)])
     >>> series.expr, series.fit
@@ -82,10 +89,11 @@ def fitted(terms: list[int]) -> RationalSeries | Terms:
     order = len(recurrence) - 1
     fit = Fit(2 * order, len(terms) - 2 * order)
     if fit.predicted >= LEAST_PREDICTED:
-        bottom = fmpz_poly([a - _PRIME * (2 * a > _PRIME) for a in reversed(recurrence)])
+        signed = [a - _PRIME if 2 * a > _PRIME else a for a in recurrence]
+        bottom = fmpz_poly(signed[::-1])
         series = RationalSeries.from_terms(terms[:order], bottom, fit)
-        # A recurrence that turns negative later counts nothing.
-        later = series.coefficients(4 * len(terms))
+        # A recurrence that later turns negative cannot be counting vertices.
+        later = series.coefficients(_LOOK_AHEAD * len(terms))
         if later[: len(terms)] == terms and min(later) > 0:
             return series
     return Terms(tuple(terms))

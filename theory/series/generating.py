@@ -69,6 +69,7 @@ class GeneratingFunction:
 
     @property
     def plain(self) -> GeneratingFunction | RationalSeries:
+        """The same series as a `RationalSeries`, which is faster, if it has no symbols."""
         return self if self.symbols else RationalSeries(*self.sides)
 
     @cached_property

@@ -25,7 +25,7 @@ class GuessedTerms(list[int]):
 
 
 def marked(value: int, t: int, fit: Fit | None) -> int:
-    """A value that rests on the terms up to t, marked if the search stopped short of those."""
+    """Label a value as guessed if it needs the terms up to t and the search stopped before t."""
     if fit is None or t <= fit.reach:
         return value
     guess = Guessed(value)
@@ -34,7 +34,7 @@ def marked(value: int, t: int, fit: Fit | None) -> int:
 
 
 def marked_terms(terms: list[int], fit: Fit | None) -> list[int]:
-    """The same for the terms from t = 0."""
+    """Label a list of terms from t = 0 as guessed if it goes past the end of the search."""
     if fit is None or len(terms) - 1 <= fit.reach:
         return terms
     guesses = GuessedTerms(terms)

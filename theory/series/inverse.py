@@ -49,7 +49,7 @@ class Inverse:
         self.variable = sp.Symbol(self._argument)
 
     def __repr__(self) -> str:
-        if self.sequence.known is not None or self.sequence.is_bounded:
+        if not self.sequence.has_formula or self.sequence.is_bounded:
             return f"{self.name}, the inverse of {self.sequence}"
         return f"{self.name}({self.variable}) ~ {self.leading_term}  [{self.evidence}]"
 
@@ -71,7 +71,7 @@ class Inverse:
         sequence = self.sequence
         if sequence.series.symbols:
             return True
-        if sequence.known is not None or sequence.is_bounded:
+        if not sequence.has_formula or sequence.is_bounded:
             return False
         return not any(monomial.oscillates for monomial in sequence.monomials())
 
@@ -130,7 +130,7 @@ class Inverse:
         if not self._is_elementary:
             return self._rough_expansion(count)
         expand = self._logarithmic_terms if exponential else self._power_terms
-        # Symmetry cancels some terms: two in three on the plane.
+        # Symmetry cancels some terms (two in three on the plane), so more may be needed.
         for length in (count + 2, 2 * count + 2, 3 * count + 6):
             *found, (_, error) = expand(length)
             kept = [(term, size) for term, size in found if term != 0]
@@ -152,7 +152,7 @@ class Inverse:
         return all(m.rate == 1 for m in rest) and (lead.rate == 1 or linear)
 
     def _rough_expansion(self, count: int) -> Expansion:
-        """The integer inverse, as far as its rounding allows."""
+        """Expand the integer inverse, down to the O(1) error that its rounding causes."""
         z, lead, terms, error = self.variable, self.sequence.lead, [self.leading_term], sp.S.One
         if lead.rate != 1 and lead.degree:
             if count > 1:
@@ -208,6 +208,7 @@ class Inverse:
         return lower.get(sp.S.One, sp.S.Zero), lower.get(sp.S.Zero, sp.S.Zero)
 
     def _first_reaching(self, target: int) -> int:
+        """Find the least t whose term is at least `target`, starting from the leading term."""
         if symbols := self.sequence.series.symbols:
             raise InputError(
                 f"a value of {self.name} needs a number in place of {min(map(str, symbols))}; "
@@ -235,6 +236,7 @@ class Inverse:
 
     @cached_property
     def _logs(self) -> list[float]:
+        """The logarithms of the leading term's coefficient and of its rate."""
         lead = self.sequence.lead
         return [math.log(to_float(lead.coefficient)), math.log(to_float(lead.rate))]
 

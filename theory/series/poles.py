@@ -19,6 +19,7 @@ Size = tuple[float, int]
 """The logarithm of a monomial's absolute rate, and its degree."""
 
 _BITS = 128
+_TIE_PLACES = 12
 
 
 class Pole:
@@ -43,7 +44,7 @@ class Pole:
         return power_sums(self._modulus, total, step, 1)[0]
 
     def enclose(self, step: int | arb) -> arb:
-        """For a whole number `step`, which may be known only as a ball."""
+        """Enclose the pole's term at a whole number `step`, which may be known only as a ball."""
         if self.period:
             return reduce(arb.union, (arb_poly(p)(step) for p in self._by_residue))
         total, whole = acb(0), arb(step).unique_fmpz()
@@ -63,7 +64,11 @@ class Pole:
 
     @cached_property
     def monomials(self) -> list[tuple[Size, Monomial]]:
-        """Real rates that dominate stand alone. The other rates share one bounded coefficient."""
+        """The pole's monomials, each with its size.
+
+        A real rate that no complex rate exceeds has its own monomial. The other rates are
+        gathered into one monomial with a bounded coefficient.
+        """
         degrees = [(j, c) for j, c in enumerate(self.coefficients) if c]
         if self.period > 2:
             tables = {j: [rational(p[j]) for p in self._by_residue] for j, _ in degrees}
@@ -76,6 +81,7 @@ class Pole:
         for j, c in degrees:
             parts = [(_log(ball), _monomial(_evaluate(c, r), j, r)) for ball, r in alone]
             if others:
+                # This bounds the other rates from above, with three decimals.
                 bound = sp.Rational(math.ceil(float(rest) * 1000 + 1e-6), 1000)
                 shown = sp.Add(*(part.coefficient * part.rate**t for _, part in parts))
                 remainder = (self._sum_over_rates(c) - shown) / bound**t
@@ -122,6 +128,6 @@ def _evaluate(polynomial: fmpq_poly, at: Any) -> Any:
 
 
 def _log(rate: arb) -> float:
-    """Rounded, so that rates of one size tie."""
+    """The logarithm of a rate's size, rounded so that rates of the same size compare equal."""
     with working_precision(_BITS):
-        return round(float(abs(rate).log()), 12)
+        return round(float(abs(rate).log()), _TIE_PLACES)

@@ -13,6 +13,8 @@ from ..evidence import Evidence
 from .monomials import Monomial, x
 from .poles import Pole, Size
 
+_TABULATED_TERMS = 100
+
 
 class Fit(NamedTuple):
     """A recurrence was guessed from `used` exact terms, and then gave the next `predicted`."""
@@ -27,11 +29,15 @@ class Fit(NamedTuple):
 
 
 def weakest(*fits: Fit | None) -> Fit | None:
+    """Return the fit whose search ended soonest, or None if nothing was fitted."""
     return min(filter(None, fits), key=lambda fit: (fit.reach, fit.predicted), default=None)
 
 
 class RationalSeries:
-    """top / bottom in lowest terms, each lowest power first. Arithmetic passes a `fit` on."""
+    """The series top / bottom in lowest terms, with coefficients listed lowest power first.
+
+    `fit` is set if the series was guessed, and arithmetic passes it on to the result.
+    """
 
     symbols: frozenset[Any] = frozenset()
     is_rational = True
@@ -144,7 +150,7 @@ class RationalSeries:
 
     @cached_property
     def _early(self) -> list[int]:
-        return self.coefficients(max(self.valid_from, 100))
+        return self.coefficients(max(self.valid_from, _TABULATED_TERMS))
 
     @cached_property
     def _monomials(self) -> list[tuple[Size, Monomial]]:

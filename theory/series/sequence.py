@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 MAX_LISTED = 100_000
 MAX_LISTED_SYMBOLIC = 60
 MAX_RESULT_DIGITS = 30_000_000
+_ALWAYS_SMALL_UP_TO = 100  # Terms up to this t need no check of their size.
+_EXPANSION_BUDGET, _EXPANSION_BASE = 1000, 20
 
 
 class GrowthSequence:
@@ -48,13 +50,18 @@ class GrowthSequence:
         self.evidence: Evidence = series.evidence
         self.fit: Fit | None = series.fit
         self.known = len(series.values) if isinstance(series, Terms) else None
-        """The number of terms that are known, if there is no formula."""
+        """The number of terms that are known, or None if a formula gives them all."""
+
+    @property
+    def has_formula(self) -> bool:
+        """False if only the first `known` terms are known."""
+        return self.known is None
 
     def __reduce__(self) -> Any:
         return type(self), (self.name, self.series)
 
     def __repr__(self) -> str:
-        if self.known is not None:
+        if not self.has_formula:
             return f"{self.name}(t) is known for t < {self.known}  [{self.evidence}]"
         formula = f"{self.name}(t) = {self.closed_form}"
         searched = f": the search reached t = {self.fit.reach:,}" if self.fit else ""
@@ -74,7 +81,7 @@ class GrowthSequence:
     def _term(self, t: Scalar) -> Any:
         index = exact(t, "t")
         if index.free_symbols:
-            return self._for_every(index)
+            return self._at_symbol(index)
         step = whole_number(index, "t")
         if not self.series.symbols:
             self._check_size(step, 1)
@@ -110,7 +117,7 @@ class GrowthSequence:
 
     @cached_property
     def lead(self) -> Monomial:
-        """The largest monomial. Of several as large, it is the one that does not oscillate."""
+        """The fastest-growing monomial. If several tie, it is the one that does not oscillate."""
         return self.monomials(1)[0]
 
     @property
@@ -120,7 +127,7 @@ class GrowthSequence:
 
     @property
     def is_bounded(self) -> bool:
-        return self.known is None and self.lead.rate == 1 and self.lead.degree == 0
+        return self.has_formula and self.lead.rate == 1 and self.lead.degree == 0
 
     def expansion(self, terms: Scalar = 3) -> Expansion:
         """The largest `terms` nonzero terms as t grows."""
@@ -134,11 +141,13 @@ class GrowthSequence:
         return Expansion(tuple(m.expr for m in found[:count]), error, self.variable, self.evidence)
 
     def expansion_length(self, terms: Scalar) -> int:
-        # The inverse's coefficients lengthen with the degree.
-        degree = 0 if self.series.symbols or self.known is not None else int(self.lead.degree)
-        most = (
-            MAX_SYMBOLIC_TERMS if self.series.symbols else min(MAX_TERMS, 1000 // (degree + 1) + 20)
-        )
+        """Read the number of terms wanted in an expansion, and refuse one that is too large."""
+        if self.series.symbols:
+            most = MAX_SYMBOLIC_TERMS
+        else:
+            # The inverse's coefficients get longer as the degree rises, so fewer are allowed.
+            degree = int(self.lead.degree) if self.has_formula else 0
+            most = min(MAX_TERMS, _EXPANSION_BUDGET // (degree + 1) + _EXPANSION_BASE)
         return whole_number(terms, "the number of terms in an expansion", 1, most)
 
     def monomials(self, count: int | None = None) -> list[Monomial]:
@@ -146,25 +155,26 @@ class GrowthSequence:
         return self._formula.monomials(count)
 
     def integer_at(self, t: int) -> int:
-        """The term at t of a sequence without symbols, unchecked and fast."""
+        """Return the term at t of a sequence without symbols, quickly and without checking t."""
         return self.series.integer_at(t)
 
     def enclose_at(self, t: int | arb) -> arb:
-        """The same as a ball, for a t whose term has too many digits to write out."""
+        """Enclose the term at t in a ball, for when it has too many digits to write out."""
         return self._formula.enclose_at(t)
 
     @property
     def _formula(self) -> Any:
-        if self.known is not None:
+        if not self.has_formula:
             raise self.series.unknown(f"a formula for {self.name}")
         return self.series
 
-    def _for_every(self, t: Any) -> Any:
+    def _at_symbol(self, t: sp.Expr) -> sp.Expr:
+        """A formula that holds at every t, including those before `valid_from`."""
         early = [(term, sp.Eq(t, s)) for s, term in enumerate(self.terms(self.valid_from))]
         return sp.Piecewise(*early, (self.closed_form.subs(self.variable, t), True))
 
     def _check_size(self, t: int, count: int) -> None:
-        if t <= 100 or self.known is not None:
+        if t <= _ALWAYS_SMALL_UP_TO or not self.has_formula:
             return
         digits = int(self.lead.degree) * math.log10(t + 1)
         digits += min(t, 10**12) * math.log10(to_float(self.lead.rate))
