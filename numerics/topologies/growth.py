@@ -142,7 +142,7 @@ class Growth(TabularResult):
         notes += ["F and F1 are their inverses; r(n) is the radius of the largest ball in V_n."]
         if "sum_d1" in self.terms:
             notes += [
-                "sum_d1 and sum_d2 sum the distances from the centre, and their squares, over a ball."
+                "sum_d1 and sum_d2 sum the distances to the centre, or their squares, in a ball."
             ]
         header = ("quantity", "known", "formula")
         return Table(f"Growth of {self.topology}", header, rows, notes + self._methods())
