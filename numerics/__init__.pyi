@@ -8,8 +8,10 @@ from .core.digits import Value as Value
 from .core.digits import certify as certify
 from .core.results import Result as Result
 from .core.results import TabularResult as TabularResult
+from .estimators.user_rule import Posteriors as Posteriors
 from .inputs.spellings import as_channel as as_channel
 from .inputs.spellings import as_topology as as_topology
+from .location.draw_signals import Trial as Trial
 from .location.draw_signals import draw_signals as draw_signals
 from .location.infected import RumorCenter as RumorCenter
 from .location.locate import locate as locate
@@ -41,6 +43,7 @@ from .social_learning.solution import SmallChange as SmallChange
 from .social_learning.solution import SocialSolution as SocialSolution
 from .social_learning.solution import small_change as small_change
 from .social_learning.solution import social as social
+from .social_learning.solver import StoppingRule as StoppingRule
 from .social_learning.solver import stopping_rule as stopping_rule
 from .studies.analyze import Analysis as Analysis
 from .studies.analyze import analyze as analyze

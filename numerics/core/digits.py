@@ -403,7 +403,7 @@ def certify(expr: Scalar, digits: Scalar = DEFAULT_DIGITS) -> Value:
 
     from ...theory.exact.balls import enclose, is_provably_zero
     from ...theory.exact.formula import exact
-    from ...theory.exact.quadrature import is_certifiable, resolved
+    from ...theory.exact.quadrature import Moment, is_certifiable, resolved
 
     formula: Any = expr if isinstance(expr, sp.Expr) else exact(expr, "the formula")
     count = digit_count(digits)
@@ -414,6 +414,9 @@ def certify(expr: Scalar, digits: Scalar = DEFAULT_DIGITS) -> Value:
         )
     formula_evidence, digit_evidence = Evidence.PROVED, Evidence.VERIFIED
     if not is_certifiable(formula):
+        # A moment that is integrated in floating point says how many digits it can give.
+        for moment in formula.atoms(Moment):
+            count = min(count, getattr(moment, "most_digits", count))
         formula = resolved(formula)
         formula_evidence = digit_evidence = Evidence.UNDECIDED
     if formula.free_symbols:

@@ -141,7 +141,7 @@ def analyze_network(
     growth = network_growth(network, _TERMS, n=n)
     if growth.n < 2:
         raise InputError(f"the component of {network.center!r} needs at least two candidates")
-    balls = growth._balls
+    balls = growth.balls
     sides, sweep, notes = [], [], []
 
     def run(graph: FiniteGraph, size: int, work: float, **options: Any) -> Simulation | None:

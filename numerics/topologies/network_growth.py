@@ -83,13 +83,13 @@ class NetworkGrowth(TabularResult):
     z: Any
     """The argument of F_v: `inverse`, or else log n."""
     separation: Any
-    _balls: Balls = field(hash=False)
+    balls: Balls = field(hash=False)
     evidence: Evidence = Evidence.VERIFIED
 
     @cached_property
     def f_v(self) -> dict[Any, list[int]]:
         """The values of f_v(t) from t = 0, for every vertex v."""
-        return dict(zip(self._labels, self._balls.f(self.terms).T.tolist(), strict=True))
+        return dict(zip(self._labels, self.balls.f(self.terms).T.tolist(), strict=True))
 
     @cached_property
     def F_v(self) -> dict[Any, int]:
@@ -98,13 +98,13 @@ class NetworkGrowth(TabularResult):
     @cached_property
     def spread(self) -> dict[str, list[int]]:
         """The `least`, the lower `median` and the `most` of f_v(t), from t = 0."""
-        f = self._balls.f(self.terms)[:, : self.n]
+        f = self.balls.f(self.terms)[:, : self.n]
         ends = np.partition(f, places := [0, (self.n - 1) // 2, self.n - 1])[:, places]
         return dict(zip(("least", "median", "most"), ends.T.tolist(), strict=True))
 
     @cached_property
     def conjecture(self) -> Conjecture:
-        times = self._balls.F(sp.log(self.n), self.n)
+        times = self.balls.F(sp.log(self.n), self.n)
         mean, largest = Fraction(int(times.sum()), self.n), int(times.max())
         return Conjecture((mean, mean), (largest, largest), self.evidence)
 
@@ -114,12 +114,12 @@ class NetworkGrowth(TabularResult):
 
         The lower and upper bounds are equal, unless the network is too large for a full search.
         """
-        if self._balls.is_whole:
-            times = np.count_nonzero(self._balls.spheres[1:, : self.n], axis=0)
+        if self.balls.is_whole:
+            times = np.count_nonzero(self.balls.spheres[1:, : self.n], axis=0)
             return {"earliest": (int(times.min()),) * 2, "latest": (int(times.max()),) * 2}
-        own = len(self._balls.center_spheres) - 1
-        far = int(search(self._balls.graph, self.n - 1)[1].max())
-        radius = int(np.searchsorted(np.cumsum(self._balls.center_spheres), self.n))
+        own = len(self.balls.center_spheres) - 1
+        far = int(search(self.balls.graph, self.n - 1)[1].max())
+        radius = int(np.searchsorted(np.cumsum(self.balls.center_spheres), self.n))
         latest = max(own, far)
         return {"earliest": (-(-latest // 2), min(own, far)), "latest": (latest, own + radius)}
 
@@ -130,19 +130,19 @@ class NetworkGrowth(TabularResult):
 
     @cached_property
     def _lookalikes(self) -> tuple[list[Lookalikes], bool]:
-        return lookalikes(self._balls.graph, self._labels[: self.n])
+        return lookalikes(self.balls.graph, self._labels[: self.n])
 
     @cached_property
     def _labels(self) -> list[Any]:
-        return list(map(self.network.vertices.__getitem__, self._balls.order.tolist()))
+        return list(map(self.network.vertices.__getitem__, self.balls.order.tolist()))
 
     @cached_property
     def _inverses(self) -> Integers:
-        return self._balls.F(self.z, len(self._balls.order))
+        return self.balls.F(self.z, len(self.balls.order))
 
     @cached_property
     def _at_center(self) -> dict[str, Any]:
-        spheres = self._balls.center_spheres
+        spheres = self.balls.center_spheres
         sphere = np.pad(spheres, (0, self.terms))[: self.terms]
         found = {"sphere": sphere, "ball": sphere.cumsum(), "f": sphere.cumsum().cumsum()}
         if self.separation is not None:
@@ -192,7 +192,7 @@ class NetworkGrowth(TabularResult):
 
     @property
     def notes(self) -> list[str]:
-        graph, balls = self.network, self._balls
+        graph, balls = self.network, self.balls
         notes = [f"V_n is the {self.n:,} vertices nearest the centre, {graph.center!r}."]
         if outside := len(graph.vertices) - len(graph.component):
             notes.append(
@@ -227,7 +227,7 @@ class NetworkGrowth(TabularResult):
         return columns_by_time(self._at_center | spread)
 
     def _data(self) -> dict[str, Any]:
-        spheres = self._balls.center_spheres
+        spheres = self.balls.center_spheres
         return {
             "topology": self.network,
             "center": str(self.network.center),

@@ -13,7 +13,7 @@ import pytest
 import sympy as sp
 from flint import arb
 
-from cascadelab.numerics import Value, certify, distance_law, tail
+from cascadelab.numerics import Value, as_channel, certify, distance_law, tail
 from cascadelab.numerics.core.rounding import round_down, round_up
 from cascadelab.theory import Evidence, InputError, Undecided
 
@@ -96,6 +96,16 @@ def test_a_result_has_the_weakest_evidence():
     with pytest.raises(Undecided, match="not certified"):
         _ = weak < 1
     assert isinstance(sp.sympify(weak), sp.Float)
+
+
+@pytest.mark.slow
+def test_integration_in_floating_point_gives_few_digits():
+    from scipy import stats
+
+    value = certify(as_channel((stats.logistic(0), stats.logistic(1))).kl_10, 30)
+    assert not value.certified and len(value.decimal.lstrip("0.")) <= 10
+    # For logistic laws a distance d apart, the divergence is d coth(d/2) - 2.
+    assert float(value) == pytest.approx(1 / math.tanh(0.5) - 2, abs=1e-8)
 
 
 def test_a_float_gives_a_float():
