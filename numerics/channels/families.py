@@ -274,9 +274,14 @@ def family_of(channel: Channel) -> Family[Any]:
     return FAMILIES[nearest](channel)
 
 
+def sampling_family_of(channel: Channel) -> Family[Any]:
+    """The same for a simulation, which must not ignore methods that the user has written."""
+    return Family(channel) if _has_own_signal_methods(channel) else family_of(channel)
+
+
 def signal_family_of(channel: Channel) -> Family[Any]:
     """The same for single signals. A channel's own `sample` and `log_ratio` come first."""
-    family = family_of(channel)
+    family = sampling_family_of(channel)
     overridden = isinstance(family, _BuiltIn) and isinstance(channel, HasSignals)
     return Family(channel) if overridden else family
 
@@ -286,6 +291,11 @@ def walks_of(channel: Channel) -> tuple[Walk, Walk]:
     """The walks of log X_v and of Z_vu."""
     walk = family_of(channel).walk()
     return walk, walk.pair()
+
+
+def _has_own_signal_methods(channel: Channel) -> bool:
+    own = (kind for kind in type(channel).__mro__ if not kind.__module__.startswith("cascadelab."))
+    return any(name in vars(kind) for kind in own for name in ("sample", "log_ratio"))
 
 
 def _is_count(signals: Floats) -> NDArray[np.bool_]:

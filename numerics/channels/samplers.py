@@ -5,7 +5,7 @@ from functools import lru_cache
 from ...theory import Channel, InputError
 from ...theory.exact.balls import to_float
 from ...theory.exact.quadrature import resolved
-from .families import family_of
+from .families import sampling_family_of
 from .sums import Sampler
 
 # Between these, doubles hold the differences between log-likelihoods to nine digits or more.
@@ -24,4 +24,4 @@ def sampler(channel: Channel) -> Sampler:
             f"a simulation needs D between {MIN_DIVERGENCE:g} and {MAX_DIVERGENCE:g}, "
             f"and {channel} is too {'weak' if strength < 1 else 'strong'}"
         )
-    return family_of(channel).sampler()
+    return sampling_family_of(channel).sampler()

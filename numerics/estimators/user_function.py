@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 
 from ...theory import InputError
 from ..inputs.fingerprints import definition_fingerprint
+from .purity import Purity
 
 Argument = TypeVar("Argument")
 
@@ -31,6 +32,12 @@ class UserFunction(Generic[Argument]):
     def fingerprint(self) -> str:
         """Text that changes with the function's code, and with every value that the code reads."""
         return definition_fingerprint(self._function)
+
+    @cached_property
+    def purity(self) -> Purity:
+        """What its code shows about its memory and its randomness. Ask only after a first call."""
+        function = self._function
+        return Purity(function.unpacked if isinstance(function, _Packed) else function)
 
     def __call__(self, argument: Argument) -> object:
         try:
@@ -82,13 +89,13 @@ class _Packed(Generic[Argument]):
                 cloudpickle.unregister_pickle_by_value(module)
 
     def __call__(self, argument: Argument) -> object:
-        return self._unpacked(argument)
+        return self.unpacked(argument)
 
     def __getstate__(self) -> dict[str, object]:
         return {"_bytes": self._bytes, "_failure": self._failure}
 
     @cached_property
-    def _unpacked(self) -> Callable[[Argument], object]:
+    def unpacked(self) -> Callable[[Argument], object]:
         if self._failure:
             raise _CannotTravel(self._failure)
         try:

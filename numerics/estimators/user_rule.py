@@ -83,17 +83,18 @@ class UserRule(Rule):
         """Once every ball is the whole graph, the posterior stays as it is.
 
         A function that reads nothing else will then go on for ever. One that reads the time or
-        the likelihood may still stop.
+        the likelihood may still stop, and so may one that has a memory or draws random numbers.
         """
-        if not now.geometry.saturated(now.t):
+        purity = self._function.purity
+        if not (purity.is_plain and now.geometry.saturated(now.t)):
             return False
-        top = lanes.highest(now.scores)
+        top, arrays_before = lanes.highest(now.scores), purity.checksums()
         for trials in lane_groups(np.flatnonzero(now.running), now.geometry):
             seen = Posteriors(now, top, trials)
             decisions = self._checked(self._function(seen), len(trials), now)
             if not seen.only_posterior_was_read or (decisions != GO_ON).any():
                 return False
-        return True
+        return purity.checksums() == arrays_before
 
     def _checked(self, returned: object, trials: int, now: Round) -> Integers:
         def refusal(fault: str) -> InputError:

@@ -73,7 +73,7 @@ def simulate(
         "bayes", "msprt", "msprt-levels", "threshold", or your own rule as a function of `now`.
         `now.t` is the time, and `now.posterior` and `now.log_likelihood` have the shape (trials,
         candidates). The function returns for each trial the column of its answer, or -1 to go on.
-        It must depend on `now` alone, and treat each row on its own.
+        It must treat each row on its own, since the trials change from one call to the next.
     alpha
         The MSPRTs and the threshold procedure keep the mean error at most this.
     source

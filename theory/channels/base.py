@@ -29,6 +29,7 @@ from ..exact.implicit import Supremum
 from ..exact.inputs import whole_number
 from ..exact.powers import bit_size, exponential
 from ..exact.quadrature import resolved
+from .own_psi import OwnPsi
 
 if TYPE_CHECKING:
     import numpy as np
@@ -68,10 +69,47 @@ class Channel(ABC):
     parameters: tuple[Formula, ...]
     _infinity: Formula = sp.oo
 
-    def __init__(self) -> None:
-        self._conditions: list[Formula] = _declared_signs(self.symbols)
+    def __init_subclass__(cls) -> None:
+        """Refuse a new psi under a built-in family, whose other formulas would then be wrong."""
+        super().__init_subclass__()
+        family = _family(cls)
+        if family is not Channel and cls.finite_psi is not family.finite_psi:
+            raise InputError(
+                f"{cls.__name__} changes psi, but would inherit the formulas and the signals of "
+                f"{family.__name__}; make it a subclass of Channel instead"
+            )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Refuse to change psi once it has been used, since its constants are remembered."""
+        if "_own_psi" not in vars(self) or not hasattr(self, name):
+            super().__setattr__(name, value)
+            return
+        earlier = getattr(self, name)
+        super().__setattr__(name, value)
+        if self.finite_psi(self._s) != self._own_psi.formula:
+            super().__setattr__(name, earlier)
+            raise InputError(
+                f"the channel {self} has been used, so its {name} cannot change; make a new channel"
+            )
+
+    @cached_property
+    def _conditions(self) -> list[Formula]:
+        return _declared_signs(self.symbols)
+
+    @cached_property
+    def _s(self) -> Formula:
+        """The variable of psi."""
         names = {symbol.name for symbol in self.symbols}
-        self._s = sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
+        return sp.Dummy("s", real=True) if "s" in names else sp.Symbol("s", real=True)
+
+    @cached_property
+    def _own_psi(self) -> OwnPsi:
+        return OwnPsi(self.finite_psi(self._s), self._s, type(self).__name__)
+
+    def _check_own_psi(self, point: Formula = sp.S.One) -> None:
+        """Refuse a user's formula that cannot be psi all the way from 0 and 1 to this point."""
+        if _family(type(self)) is Channel:
+            self._own_psi.check_up_to(point)
 
     @abstractmethod
     def finite_psi(self, s: Formula) -> Formula:
@@ -118,11 +156,14 @@ class Channel(ABC):
         point = self._argument(s, "s")
         diverges = [(-quantity, True, self._infinity) for quantity in self._finite_where(point)]
         psi = _cases(*diverges, otherwise=self.finite_psi, at=point)
+        self._check_own_psi(sp.S.One if psi is self._infinity or point.free_symbols else point)
         return self._tidy(psi) if self.symbols and point.is_Integer else psi
 
     def has_moment(self, s: Formula) -> bool:
         """Whether psi is finite at the number s."""
-        return all(sign(quantity) > 0 for quantity in self._finite_where(s))
+        if is_finite := all(sign(quantity) > 0 for quantity in self._finite_where(s)):
+            self._check_own_psi(sp.S(s))
+        return is_finite
 
     @cached_property
     def kl_10(self) -> Formula:
@@ -162,6 +203,7 @@ class Channel(ABC):
 
     def _chernoff(self) -> Formula:
         s = self._s
+        self._check_own_psi()
         return Supremum(sp.Lambda(s, -self.finite_psi(s)), sp.Lambda(s, 1 - s))
 
     @cached_property
@@ -219,6 +261,7 @@ class Channel(ABC):
     def _rate(self, x: Formula) -> Formula:
         """I(x) where the supremum is attained at some s > 0."""
         s = self._s
+        self._check_own_psi()
         objective = s * (x - self.D) - self.finite_psi(s) - self.finite_psi(1 - s)
         guard = sp.Min(1, *self._finite_where(s), *self._finite_where(1 - s), evaluate=False)
         return Supremum(sp.Lambda(s, objective), sp.Lambda(s, guard))
@@ -263,6 +306,7 @@ class Channel(ABC):
 
     def _slope(self, s: int, direction: int) -> Formula:
         """direction * psi'(s), which at s = 0 or 1 is a KL divergence."""
+        self._check_own_psi()
         return self._tidy(direction * self.finite_psi(self._s).diff(self._s).subs(self._s, s))
 
     def _argument(self, value: Scalar, name: str) -> Formula:
@@ -306,6 +350,11 @@ class Channel(ABC):
             else:
                 kept *= factor
         return kept
+
+
+def _family(kind: type) -> type:
+    """The class itself if it is built in, and otherwise its nearest built-in base."""
+    return next(base for base in kind.__mro__ if base.__module__.startswith("cascadelab."))
 
 
 def _declared_signs(symbols: set[Formula]) -> list[Formula]:

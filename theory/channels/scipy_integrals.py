@@ -28,6 +28,7 @@ _QUANTILES = (0.001, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999)
 _DOUBLINGS = 330  # The tails are followed to 1e100 times the width of the laws.
 _NEAREST_TO_AN_END = 2.0**-46  # Relative to the end. Nearer than this, the nodes round onto it.
 _LOWEST_LOG_DENSITY = -1e7  # Below this, log L is lost in the rounding of the two logarithms.
+_ROUNDING_OF_A_LOG = 1e-9  # A generous share of a log density that may be rounding error.
 _SUBNORMAL = (-746, -700)  # A density with a logarithm in this range may have lost its digits.
 _HALVINGS, _MOST_PANELS = 60, 20_000
 _PANEL_TOLERANCE = 1e-13
@@ -94,12 +95,31 @@ class _Tail(NamedTuple):
     """How often the distance doubles from each point to the next."""
     underflows: bool
     """Whether the points end only because SciPy's density underflows."""
+    remote: _Terms
+    """Points still farther out, where doubles give only the order of magnitude of a term."""
 
     def rest(self, s: float, order: int) -> tuple[float, float]:
         """The log of the size of the moment's part beyond these points, and that part's sign.
 
         The first is infinite if the moment diverges, and NaN if that cannot be told.
         """
+        log_rest, sign = self._extrapolated(s, order)
+        # The lighter tail may win only far out, as exp(x^1.1) overtakes exp(10 x) at x = 1e10.
+        sizes = self.remote.log_sizes(s, 0)
+        scale = np.abs((1 - s) * self.remote.before) + np.abs(s * self.remote.after)
+        clear = np.abs(sizes) > _ROUNDING_OF_A_LOG * scale
+        if 0 <= s <= 1 or np.count_nonzero(clear) < 2:
+            return log_rest, sign
+        sizes = sizes[clear]
+        if sizes[-1] > max(sizes[-2], 0):
+            return math.inf, math.copysign(1, self.remote.log_ratio[clear][-1]) ** order
+        turns_back = clear[-1] and sizes[-1] < min(sizes[-2], 0)
+        if sizes.max() > log_rest or (log_rest == math.inf and turns_back):
+            return math.nan, sign  # Much of the moment lies where it cannot be computed.
+        return log_rest, sign
+
+    def _extrapolated(self, s: float, order: int) -> tuple[float, float]:
+        """The same, on the assumption that the tail goes on as it does at the three points."""
         log_ratio = self.terms.log_ratio
         # Adding 1 keeps a log L that passes through 0 from looking like decay or growth.
         sizes = self.terms.log_sizes(s, 0) + order * np.log1p(np.abs(log_ratio))
@@ -220,7 +240,9 @@ class ScipyIntegrals(EstimatedMoments):
         last = reached[-3:]
         underflows = not computed.all() and logs[:, last[-1]].min() > _SUBNORMAL[0]
         terms = _Terms.weighted(logs[:, last], np.log(distances[last]))
-        self._tails.append(_Tail(terms, np.diff(last), underflows))
+        farther = computed & ~subnormal & (np.arange(len(points)) > last[-1])
+        remote = _Terms.weighted(logs[:, farther], np.log(distances[farther]))
+        self._tails.append(_Tail(terms, np.diff(last), underflows, remote))
         return points[: reached[-1] + 1]
 
     def _log_densities(self, points: Doubles) -> Doubles:

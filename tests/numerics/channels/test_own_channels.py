@@ -17,7 +17,7 @@ from cascadelab.numerics import (
     tail,
 )
 from cascadelab.numerics.channels.samplers import sampler
-from cascadelab.theory import Channel, Densities, Evidence, InputError
+from cascadelab.theory import Channel, Densities, Evidence, Gaussian, InputError, Poisson
 from cascadelab.theory.channels.pairs import channel_of_pair
 
 
@@ -169,3 +169,62 @@ def test_the_simulated_cost_is_no_less_than_the_bracket(name, topology):
     run = simulate(topology, channel, 200, trials=2000, workers=2)
     assert run.mean_time + run.mean_error > float(bounds(topology, channel, 200).bayes.lower)
     assert str(run.channel) in str(analyze(topology, channel, 200, trials=200))
+
+
+class Waits(Channel):
+    """Exponential waits of rate 1 against another rate. It does not call `Channel.__init__`."""
+
+    parameters = ()
+
+    def __init__(self, rate):
+        self.rate, self.uses = sp.S(rate), 0
+
+    def finite_psi(self, s):
+        return s * sp.log(self.rate) - sp.log(1 + s * (self.rate - 1))
+
+
+def test_a_formula_is_not_used_beyond_its_pole():
+    class Bursts(Channel):  # A Poisson number of waits, whose psi is infinite from s = 4/3.
+        parameters = ()
+
+        def finite_psi(self, s):
+            return sp.Rational(1, 4) ** s / (1 - 3 * s / 4) - 1
+
+    for channel in (Bursts(), Waits("1/4")):
+        with pytest.raises(InputError, match="define _finite_where"):
+            constants(channel)
+        with pytest.raises(InputError, match="define _finite_where"):
+            channel.has_moment(sp.S(5))
+
+
+def test_a_psi_of_laws_that_are_not_normalised_is_refused():
+    channel = type("Unnormalised", (Shift,), {"finite_psi": lambda self, s: s**2 / 2})()
+    with pytest.raises(InputError, match=r"psi\(1\) must be 0"):
+        _ = channel.kl_10
+
+
+def test_a_channel_that_has_been_used_keeps_its_psi():
+    channel = Waits(5)
+    channel.rate = sp.S(2)
+    assert channel.kl_10 == sp.log(2) - sp.S.Half
+    channel.uses += 1
+    with pytest.raises(InputError, match="make a new channel"):
+        channel.rate = sp.S(5)
+    assert (channel.rate, channel.uses) == (2, 1)
+
+
+def test_a_named_family_cannot_be_given_another_psi():
+    with pytest.raises(InputError, match="subclass of Channel instead"):
+        type("Tripled", (Poisson,), {"finite_psi": lambda self, s: 3 * (2**s - 1 - s)})
+
+
+def test_a_simulation_does_not_ignore_the_methods_of_a_named_family_s_subclass():
+    class Noisier(Gaussian):
+        def sample(self, rng, affected, size):
+            return rng.normal(1 if affected else 0, 3, size)
+
+    with pytest.raises(InputError, match="define log_ratio"):
+        simulate("tree:3", Noisier(0, 1), 10)
+    Noisier.log_ratio = Shift.log_ratio
+    with pytest.raises(InputError, match="do not agree with its psi"):
+        simulate("tree:3", Noisier(0, 1), 10)

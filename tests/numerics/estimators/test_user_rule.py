@@ -248,3 +248,73 @@ def test_a_function_runs_on_a_dask_cluster_if_it_can_be_sent(tmp_path, monkeypat
             run(locked, address)
         with pytest.raises(InputError, match=r"a worker lacks .*own_rule"):
             run(user.rule, address)
+
+
+def rules_that_toss_a_coin():
+    """Each stops a trial with chance 1/10 in each round, and reads nothing but the posterior."""
+    rng = np.random.default_rng(5)
+
+    def decide(uniforms):
+        return np.where(uniforms < 0.1, 0, -1)
+
+    class Tosser:
+        def __call__(self, now):
+            return decide(rng.uniform(size=len(now.posterior)))
+
+    return {
+        "generator": lambda now: decide(rng.uniform(size=len(now.posterior))),
+        "object": Tosser(),
+        "global": lambda now: decide(np.random.rand(len(now.posterior))),
+        "fresh": lambda now: decide(np.random.default_rng().uniform(size=len(now.posterior))),
+        "scipy": lambda now: decide(stats.uniform.rvs(size=len(now.posterior))),
+    }
+
+
+@pytest.mark.parametrize("name", rules_that_toss_a_coin())
+def test_a_randomised_rule_goes_on_after_the_cascade_has_filled_the_graph(name):
+    rule = rules_that_toss_a_coin()[name]
+    run = simulate(nx.path_graph(3), "gaussian:0,1", estimator=rule, trials=400, max_time=500)
+    assert (run.unfinished, run.never_stop) == (0, 0)
+    assert abs(run.mean_time - 9) < 6 * run.se_time  # The mean of a geometric law.
+
+
+@pytest.mark.parametrize("memory", ["list", "array", "variable", "attribute"])
+def test_a_rule_with_a_memory_is_not_said_never_to_stop(memory):
+    calls, array, count = [], np.zeros(1), 0
+
+    def in_a_list():
+        calls.append(None)
+        return len(calls)
+
+    def in_an_array():
+        return np.add(array, 1, out=array)[0]
+
+    def in_a_variable():
+        nonlocal count
+        count += 1
+        return count
+
+    def in_an_attribute():
+        in_an_attribute.count += 1
+        return in_an_attribute.count
+
+    in_an_attribute.count = 0
+    counters = {"list": in_a_list, "array": in_an_array, "variable": in_a_variable}
+    counter = counters.get(memory, in_an_attribute)
+
+    def tires(now):
+        return np.full(len(now.posterior), 0 if counter() > 30 else -1)
+
+    run = simulate(nx.path_graph(3), "gaussian:0,1", estimator=tires, trials=8, **QUIET)
+    assert run.unfinished == 0
+
+
+def test_a_rule_that_holds_a_matrix_is_still_known_never_to_stop():
+    distances = 1 - np.eye(4)
+
+    def cautious(now):
+        risks = now.posterior @ distances + special.entr(now.posterior)
+        return np.where(risks.min(1) < 1e-9, risks.argmin(1), -1)
+
+    run = simulate(nx.complete_graph(4), "gaussian:0,1", estimator=cautious, trials=20)
+    assert run.never_stop == 20

@@ -186,3 +186,23 @@ def test_a_weak_numerical_channel_shows_only_the_digits_that_it_has():
 def test_refusals(q0, q1, cause):
     with pytest.raises(InputError, match=cause):
         channel_of_pair(q0, q1)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (stats.weibull_min(1.1), stats.expon(scale=0.2)),  # exp(y^1.1 - 10 y)
+        (stats.weibull_min(1.03), stats.expon()),  # exp(y^1.03 - 2 y)
+        (stats.expon(), stats.weibull_min(0.97)),  # exp(y - 2 y^0.97)
+        (stats.gennorm(2.05), stats.norm(0, 0.5)),  # exp(y^2.05 - 4 y^2)
+        (stats.poisson(50), stats.nbinom(10_000, 10_000 / 10_060)),  # y! c^y
+    ],
+)
+def test_a_moment_is_infinite_if_its_integrand_grows_only_far_out(pair):
+    assert certify(channel_of_pair(*pair).beta).decimal == "inf"
+
+
+def test_a_moment_is_not_called_infinite_if_its_integrand_decays_only_far_out():
+    channel = channel_of_pair(stats.expon(scale=0.2), stats.weibull_min(1.05))
+    with pytest.raises(Undecided):  # exp(5 y - 2 y^1.05) has its peak near y = 3e7.
+        certify(channel.beta)
