@@ -1,11 +1,11 @@
 """The values of a named figure's options, which may be typed or passed from Python."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ...numerics.core.arrays import MAX_COUNT
+from ...numerics.inputs.spellings import is_distribution_pair
 from ...theory import InputError
 from ...theory.exact.inputs import whole_number
 
@@ -17,14 +17,10 @@ def listed(value: object) -> list[Any]:
     """
     if isinstance(value, np.ndarray) and value.ndim == 1:
         return value.tolist()
-    if not isinstance(value, list | tuple | range) or _is_channel_pair(value):
+    if not isinstance(value, list | tuple | range) or is_distribution_pair(value):
         return [value]
-    has_edges = any(isinstance(v, list | tuple) and not _is_channel_pair(v) for v in value)
+    has_edges = any(isinstance(v, list | tuple) and not is_distribution_pair(v) for v in value)
     return [value] if has_edges else list(value)
-
-
-def _is_channel_pair(values: Sequence[object]) -> bool:
-    return len(values) == 2 and all(hasattr(each, "rvs") for each in values)
 
 
 def several(value: object, option: str, most: int) -> list[Any]:

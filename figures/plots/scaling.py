@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from ...numerics.networks.random_graphs import ErdosRenyi
 from ...numerics.simulation.result import Simulation
+from ...numerics.studies.sweep import Sweep
 from ...theory import Evidence, InputError, Topology, Undecided
 from ...theory.exact.inputs import choice
 from ..drawing import style
@@ -21,6 +22,7 @@ QUANTITIES = {
 }
 _MOST_BRACKETS = 6
 _LOG_SCALE_FROM = 25
+_NAMELESS_RULES = ("function:<lambda>", "function:partial")
 
 
 def plot_scaling(
@@ -32,6 +34,7 @@ def plot_scaling(
     ----------
     runs
         Results of `simulate` or `sweep`, all with the same topology, channel and source.
+        Rules are told apart by their names, so the runs of a lambda must come as one sweep.
     axes
         Where to draw. By default a new figure is made.
     quantity
@@ -43,9 +46,21 @@ def plot_scaling(
     Axes
     """
     key, listed = choice(quantity, "the quantity", QUANTITIES), one_setting(runs)
+    if not isinstance(runs, Sweep):  # A sweep has a single rule.
+        _refuse_nameless_rules(listed)
     axes = style.own_or_new(axes, height=3.8)
     draw_scaling(listed, {key: axes})
     return axes
+
+
+def _refuse_nameless_rules(runs: Sequence[Simulation]) -> None:
+    """Runs that share such a name may be of different rules, and must not become one curve."""
+    for name in _NAMELESS_RULES:
+        if sum(run.estimator == name for run in runs) > 1:
+            raise InputError(
+                f"several runs have the rule {name}, and may be of different functions; define "
+                "each rule with def and a name of its own, or draw the whole result of one sweep"
+            )
 
 
 def one_setting(runs: Iterable[Simulation]) -> list[Simulation]:

@@ -145,6 +145,11 @@ def as_channel(spelling: ChannelLike) -> theory.Channel:
     )
 
 
+def is_distribution_pair(values: Sequence[object]) -> bool:
+    """Whether these are two scipy.stats distributions, which make one channel and not two."""
+    return len(values) == 2 and all(hasattr(each, "rvs") for each in values)
+
+
 def is_built_in_name(text: object) -> bool:
     """Whether this is text that describes a graph by spellings alone, and reads no file.
 

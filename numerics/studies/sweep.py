@@ -22,7 +22,7 @@ from ..core.results import Table, TabularResult, plus_minus, short
 from ..core.runner import Plan, Run, run_trials
 from ..inputs.fingerprints import UNIDENTIFIED, channel_fingerprint, probe
 from ..inputs.graphs import as_graph
-from ..inputs.spellings import ChannelLike, Graph, GraphLike, as_channel
+from ..inputs.spellings import ChannelLike, Graph, GraphLike, as_channel, is_distribution_pair
 from ..rumor.snapshot import Snapshot, SnapshotStudy
 from ..simulation.result import UNRESOLVED, Simulation
 from ..simulation.simulate import CascadeStudy
@@ -224,9 +224,7 @@ def _listed_channels(channels: Channels) -> list[Any]:
     if isinstance(channels, str) or not isinstance(channels, Iterable):
         return [channels]
     listed = list(channels)
-    # The pair (Q0, Q1) is one channel, and not two.
-    is_one_pair = len(listed) == 2 and all(hasattr(each, "rvs") for each in listed)
-    return [tuple(listed)] if is_one_pair else listed
+    return [tuple(listed)] if is_distribution_pair(listed) else listed
 
 
 def _run_point(study: Study, plan: Plan, store: SweepFile | None, notes: list[str]) -> Run:

@@ -386,3 +386,14 @@ def test_another_estimator_is_not_drawn_as_the_rumor_centre():
     law, simulated = dict.fromkeys(row["series"] for row in rows)
     assert "rumor centre" in law and "Jordan centre" in simulated
     assert "rumor" not in rows[0]["title"]
+
+
+def test_two_lambdas_are_not_joined_into_one_curve():
+    rules = [lambda now: now.posterior.argmax(axis=1), lambda now: now.posterior.argmin(axis=1)]
+    first, second = (
+        sweep("cycle:20", sizes, "gaussian:0,2", estimator=rule, trials=20)
+        for sizes, rule in zip([[3, 5], [7]], rules, strict=True)
+    )
+    with pytest.raises(InputError, match="may be of different functions"):
+        figures.plot_scaling([*first, *second])
+    assert list(figures.plot_scaling(first).lines[0].get_xdata()) == [3, 5]
