@@ -22,7 +22,7 @@ from typer.core import TyperGroup
 
 from .. import figures, numerics, theory
 from ..numerics.files.output import Output
-from ..theory.errors import InputError, Undecided
+from ..theory.errors import InputError, Undecided, quoted
 from . import claims, networks, simulations, social
 from .figures import figure
 from .options import (
@@ -131,6 +131,8 @@ def analyze(
 ) -> None:
     """Show theory beside simulation on one page, and draw a plot."""
     show = printer(as_json, latex)
+    if out.is_file():
+        raise InputError(f"--out takes a folder for the plot, and {quoted(out)} is a file")
     graph = read_graph(topology, net, vertex, megabytes, seconds)
     if isinstance(graph, theory.Topology):
         name = _file_name(str(graph), channel, n or "")
@@ -141,8 +143,10 @@ def analyze(
         if isinstance(graph, Ensemble):
             graph = graph.one(read_seed(seed))
         name = _file_name(graph.name, channel, n or str(len(graph.component)))
-    # The folder is not checked yet, since the page is worth having even without its plot.
-    output = Output("analyze", out / name, force=force, inputs=[topology], check_folder=False)
+    # Unless a folder was asked for, the page is worth having even without its plot.
+    output = Output(
+        "analyze", out / name, force=force, inputs=[topology], check_folder=out != Path()
+    )
     result = numerics.analyze(graph, channel, n, trials=trials, seed=seed, workers=workers)
     files = []
     if not as_json:  # The page comes first, in case the plot cannot be written.

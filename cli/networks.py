@@ -40,12 +40,26 @@ def locate(
             "--infected-header/--no-infected-header", help="Whether that list starts with a header."
         ),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        option(
+            "ROWS",
+            "Which rows of the signals or of the infected to read: all, or those with given values "
+            "in a column, as in run=2 or state=I,R. For the infected, a column's name alone keeps "
+            "the rows that have a yes or a time there. Repeat it for several conditions.",
+        ),
+    ] = None,
     start: Annotated[
         Text,
         option("TIME", "The time at which the cascade began.", default="0, or the earliest date"),
     ] = None,
     step: Annotated[
-        Text, option("N", "The time that one hop takes. With dates, it is in days.", default="1")
+        Text,
+        option(
+            "N",
+            "The time that one hop takes. With dates, it is in days, or such as 6h or 30min.",
+            default="1",
+        ),
     ] = None,
     vertex: Annotated[Text, option("V", "Look only in this vertex's component.")] = None,
     n: Annotated[
@@ -70,6 +84,7 @@ def locate(
         channel,
         infected=infected,
         infected_header=infected_header,
+        keep=keep,
         start=start,
         step=step,
         vertex=vertex,

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from .. import numerics
-from ..numerics.files.output import Output
 from ..numerics.inputs.spellings import GraphLike
 from .options import (
     CHANNEL,
@@ -139,7 +138,9 @@ def simulate(
     horizon: Horizon = None,
     save_signals: Annotated[
         Path | None,
-        option("FILE", "On a finite network, run one more trial and write its signals here."),
+        option(
+            "FILE", "On a finite network, run one more trial and write its signals here as CSV."
+        ),
     ] = None,
     force: Force = False,
     net: Net = None,
@@ -155,7 +156,9 @@ def simulate(
     """Run a stopping rule on cascades with noisy signals."""
     show = printer(as_json, latex)
     if save_signals is not None:  # Check the file before a large network is read.
-        Output("simulate", save_signals, force=force, inputs=[topology])
+        from ..numerics.location.draw_signals import signals_output
+
+        signals_output(save_signals, force, [topology])
     options = given(
         estimator=estimator,
         alpha=alpha,

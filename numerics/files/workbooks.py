@@ -2,12 +2,24 @@
 
 import csv
 import io
+import re
 import unicodedata
+import zlib
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from ...theory.errors import InputError, quoted
+
+# A formula that no spreadsheet has calculated yet, in xlsx and then in ods. In xlsx, a formula
+# whose result is empty text has the type "str".
+_UNSAVED_FORMULA = re.compile(
+    rb"""<c\b (?![^<>]*\bt="str") [^<>]*+> \s*+ <f\b [^<>]*+> (?:[^<]*+</f>)? \s*+
+        (?: <v\s*/> | <v></v> )? \s*+ </c>
+    | <table:table-cell\b (?![^<>]*value-type=) (?=[^<>]*table:formula=) [^<>]*+ (?<=/)>""",
+    re.VERBOSE,
+)
 
 
 def filled_sheets(path: Path, data: bytes) -> dict[str, str]:
@@ -15,9 +27,29 @@ def filled_sheets(path: Path, data: bytes) -> dict[str, str]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         texts = {name: _as_csv(book, name) for name in book.sheet_names}
-    except CalamineError as error:
+        _refuse_unsaved_formulas(path, data)
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"cannot read {quoted(path)} as a workbook: {quoted(error)}") from None
     return {name: text for name, text in texts.items() if text.strip(',"\n ')}
+
+
+def _refuse_unsaved_formulas(path: Path, data: bytes) -> None:
+    """Such a cell would read as empty, and its row could vanish."""
+    if not is_zipfile(io.BytesIO(data)):
+        return
+    with ZipFile(io.BytesIO(data)) as archive:
+        for part in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]*\.xml|content\.xml", part):
+                continue
+            content = archive.read(part)
+            has_formulas = b"</f>" in content or b"table:formula" in content
+            if has_formulas and (found := _UNSAVED_FORMULA.search(content)):
+                cell = re.search(rb'\br="([A-Z]+[0-9]+)"', found[0])
+                place = f" in the cell {cell[1].decode()}" if cell else ""
+                raise InputError(
+                    f"{quoted(path)} has a formula with no saved value{place}; open the workbook "
+                    "in a spreadsheet program and save it, so that its formulas are calculated"
+                )
 
 
 def _as_csv(book: CalamineWorkbook, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ...theory import Channel, InputError
+from ...theory.errors import quoted
 from ...theory.exact.decimals import Scalar
 from ...theory.exact.inputs import whole_number
 from ..channels.observed_signals import Readings
@@ -28,6 +30,11 @@ if TYPE_CHECKING:
 
 MAX_SIGNALS = 2 * 10**7
 _OWN_STREAM = 1 << 40  # Keeps a recorded trial's random numbers apart from the runner's.
+_OTHER_FORMATS = re.compile(
+    r"\.(xls[xmb]?|ods|gz|bz2|xz|zst|zip|7z|tar|tgz|tsv|tab|jsonl?|xml|html?|ya?ml|toml|parquet"
+    r"|feather|arrow|np[yz]|pkl|pickle|h5|hdf5?|mat|rds|rdata|dta|sav|db|sqlite|png|svg|pdf)",
+    re.IGNORECASE,
+)
 
 
 class Simulated(Protocol):
@@ -63,7 +70,17 @@ class Trial:
         force
             Replace the file whatever it holds.
         """
-        _write(self, Output("simulate", file, force=force))
+        _write(self, signals_output(file, force))
+
+
+def signals_output(file: str | Path, force: bool, inputs: Iterable[object] = ()) -> Output:
+    """The file for a trial's signals. Its name must not promise another format than CSV."""
+    if _OTHER_FORMATS.fullmatch(suffix := Path(file).suffix):
+        raise InputError(
+            f"signals are written as plain CSV, but {quoted(file)} ends in {suffix}; "
+            "give a name that ends in .csv"
+        )
+    return Output("simulate", file, force=force, inputs=inputs)
 
 
 def _write(trial: Trial, output: Output) -> None:
@@ -132,7 +149,7 @@ def record_trial(
     """Follow one more trial of a simulation until its rule stops, and write its signals."""
     from .tracker import Tracker
 
-    output = Output("simulate", file, force=force, inputs=inputs)
+    output = signals_output(file, force, inputs)
     graph, estimator = as_network(job.graph, None, "writing signals"), job.estimator
     readings = Readings(channel)
     tracker = Tracker(graph, readings, [estimator], job.n, seed)

@@ -19,6 +19,7 @@ from ..networks.finite import FiniteGraph
 from ..rumor.centrality import rumor_centrality
 from ..rumor.distance_law import distance_law
 from .infected_files import Graph, read_infected
+from .kept_rows import Keep
 
 MODEL = (
     "Model: from one source, the rumor crosses each edge after an exponential wait, and the "
@@ -83,7 +84,13 @@ class RumorCenter(TabularResult):
 
 
 def rumor_center(
-    network: GraphLike, infected: Any, header: bool | None, level: float, top: int, seed: Scalar
+    network: GraphLike,
+    infected: Any,
+    header: bool | None,
+    keep: Keep,
+    level: float,
+    top: int,
+    seed: Scalar,
 ) -> RumorCenter:
     """Find the rumor centre of the infected. The arguments are those of `locate`."""
     rng = np.random.default_rng(read_seed(seed))
@@ -93,7 +100,9 @@ def rumor_center(
     if mask or isinstance(infected, Mapping) or not isinstance(infected, Path | Iterable):
         raise InputError("the infected must be a file, or a collection of just those vertices")
     if isinstance(infected, str | Path):
-        listed, input_notes = read_infected(Path(infected), graph, header)
+        listed, input_notes = read_infected(Path(infected), graph, header, keep)
+    elif keep.conditions:
+        raise InputError("--keep picks the rows of a table, and the infected are no file")
     else:
         listed, input_notes = infected, []
     found = rumor_centrality(graph, listed)

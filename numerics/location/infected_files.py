@@ -6,21 +6,15 @@ from pathlib import Path
 
 from ...theory import InputError, Topology
 from ...theory.errors import quoted
-from ..channels.observed_signals import OUTCOMES
 from ..files.tables import Sheet, has_data, named, read_table
 from ..files.text import visible
 from ..inputs.spellings import as_vertex
-from ..networks.finite import FiniteGraph, counted
-from .signal_table import CASE, MAX_MEGABYTES, VERTEX, columns
+from ..networks.finite import FiniteGraph
+from .infected_rows import ABOUT_CASES, Row, infected_rows
+from .kept_rows import Keep
+from .signal_table import MAX_MEGABYTES, VERTEX, columns
 
 _NAMES = (*VERTEX[:-1], f"{VERTEX[-1]}|infected|cases|x")
-_OF_CASES = ".*(onset|diagnos|infector|infectedby|dateofinfection|infection(date|time)).*"
-# Columns that say who is infected, and columns that may
-_VERDICT = "(is)?(infected|sick|positive)|infectionstatus"
-_RESULT = "(test|lab|pcr)?(result|status)|state|test"
-_STATUS = f"{_VERDICT}|{_RESULT}|.*status|value|outcome|recovered"
-_NOT_A_CASE = {"susceptible", "discarded", "not a case", "control", "ruled out", "excluded"}
-_YES_OR_NO = {"0", "1", "0.0", "1.0", "yes", "no", "y", "n", "true", "false", "t", "f", "+", "-"}
 
 Graph = FiniteGraph | Topology
 Listed = Iterable[tuple[int, str]]
@@ -28,7 +22,7 @@ Listed = Iterable[tuple[int, str]]
 
 
 def read_infected(
-    path: Path, graph: Graph, header: bool | None
+    path: Path, graph: Graph, header: bool | None, keep: Keep
 ) -> tuple[list[Hashable], list[str]]:
     """The vertices, and notes on how the file was read. `header` says whether it has one."""
     text = read_table(path, MAX_MEGABYTES, _vertex_column)
@@ -39,10 +33,12 @@ def read_infected(
         headed = headed or sheet.with_header(_vertex_column)
     if headed and headed.width == 1 and _vertex(graph, headed.header[0]) is not None:
         headed = None
-    if header and not headed:
+    if (header or keep.conditions) and not headed:
         headed = sheet.with_header(lambda _: [])
     if headed and headed.width > 1:
-        listed, notes = _from_table(headed, graph)
+        listed, notes = _from_table(headed, graph, keep)
+    elif keep.conditions:
+        raise InputError(f"--keep names a column, but {quoted(path)} is a plain list")
     else:
         listed, notes = _from_lines(headed or sheet, graph, header), []
     return _vertices(sheet, graph, listed), [*text.notes, *notes]
@@ -52,7 +48,7 @@ def _vertex_column(cells: list[str]) -> list[int] | None:
     if cells == ["", "0"]:  # a pandas Series with no name, beside its row numbers
         return [1]
     # In a line list an id is a case's. Elsewhere it may number the rows.
-    ids = named(cells, "id|name") if named(cells, _OF_CASES) else []
+    ids = named(cells, "id|name") if named(cells, ABOUT_CASES) else []
     return columns(cells, (_NAMES,)) or ids[:1] or None
 
 
@@ -97,58 +93,38 @@ def _is_connected(graph: Graph, vertices: set[Hashable]) -> bool:
     return not unseen
 
 
-def _from_table(sheet: Sheet, graph: Graph) -> tuple[Listed, list[str]]:
+def _from_table(sheet: Sheet, graph: Graph, keep: Keep) -> tuple[Listed, list[str]]:
     rows = []
     for line, cells in sheet.rows():
         if len(cells) > sheet.width:
             raise sheet.error_at(line, "has more cells than the header; quote a cell with a comma")
         if cells != sheet.header:  # Files that were joined repeat their header.
             rows.append((line, cells + [""] * (sheet.width - len(cells))))
-    column = sheet.columns[0] if sheet.columns else _only_column_of_vertices(sheet, graph, rows)
-    notes = [f"The infected were read from column {column + 1} of {quoted(sheet.path.name)}."]
-    names = [name.lower() for name in sheet.header]
-    line_list = bool(named(names, _OF_CASES) or named([names[column]], CASE))
-    for i, name in enumerate(sheet.header):
-        words = {cells[i].lower() for _, cells in rows}
-        if i != column and name and _says_who_is_infected(sheet, name, words, line_list):
-            kept = [row for row in rows if OUTCOMES[row[1][i].lower()]]
-            left_out = counted(len(rows) - len(kept), "row")
-            notes.append(f"{left_out} left out as not infected, by the column {quoted(name)}.")
-            rows = kept
-    return [(line, cells[column]) for line, cells in rows], notes
+    if sheet.columns and not (
+        sheet.header[sheet.columns[0]].lower() == "case" and _is_yes_or_no(rows, sheet.columns[0])
+    ):
+        column = sheet.columns[0]
+    else:
+        column = _only_column_of_vertices(sheet, graph, rows)
+    note = f"The infected were read from column {column + 1} of {quoted(sheet.path.name)}."
+    rows, notes = infected_rows(sheet, rows, column, keep)
+    return [(line, cells[column]) for line, cells in rows], [note, *notes]
 
 
-def _only_column_of_vertices(sheet: Sheet, graph: Graph, rows: list[tuple[int, list[str]]]) -> int:
+def _is_yes_or_no(rows: list[Row], column: int) -> bool:
+    """Whether it holds 0 and 1 again and again, as the column case does beside an id."""
+    return len(rows) > 2 and {cells[column] for _, cells in rows} <= {"0", "1"}
+
+
+def _only_column_of_vertices(sheet: Sheet, graph: Graph, rows: list[Row]) -> int:
     fitting = [
-        i for i in range(sheet.width) if all(_vertex(graph, row[i]) is not None for _, row in rows)
+        i
+        for i in range(sheet.width)
+        if not _is_yes_or_no(rows, i) and all(_vertex(graph, row[i]) is not None for _, row in rows)
     ]
     if len(fitting) != 1:
         raise InputError(f"name the column of the infected in {quoted(sheet.path)} vertex")
     return fitting[0]
-
-
-def _says_who_is_infected(sheet: Sheet, name: str, words: set[str], line_list: bool) -> bool:
-    """Whether a column with these cells picks out the infected. One that only may is refused."""
-
-    def is_named(pattern: str) -> bool:
-        return bool(named([name.lower()], pattern))
-
-    # A status of 1 may be anything, but "positive" and "infected: 1" are clear.
-    if words <= OUTCOMES.keys() and (
-        is_named(_VERDICT) or (is_named(_RESULT) and not words & _YES_OR_NO)
-    ):
-        return True
-    healthy = {word for word in words if OUTCOMES.get(word) == 0} | (words & _NOT_A_CASE)
-    if line_list:  # Its other columns, such as the outcome, describe people who all are cases.
-        doubtful = healthy if is_named(f"{_VERDICT}|{_RESULT}") else healthy - _YES_OR_NO
-    else:
-        doubtful = is_named(_STATUS) or (len(words - {""}) < 4 and healthy - {"f"})
-    if doubtful:
-        raise InputError(
-            f"{quoted(sheet.path)} has the column {quoted(name)}, so not every row may be "
-            "infected; list the infected alone, or give a column named infected with yes or no"
-        )
-    return False
 
 
 def _vertices(sheet: Sheet, graph: Graph, listed: Listed) -> list[Hashable]:

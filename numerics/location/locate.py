@@ -1,6 +1,6 @@
 """`locate`: where a cascade began, from a table of signals or from a list of the infected."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,7 @@ def locate(
     top: Scalar = 10,
     seed: Scalar = 0,
     infected_header: bool | None = None,
+    keep: str | Sequence[str] | None = None,
     layout: str | None = None,
     columns: Columns | None = None,
     header: bool | None = None,
@@ -51,13 +52,18 @@ def locate(
     vertex, n, alpha, seed
         As for `Locator`.
     start, step
-        Time 0 of the signals, and the time that one hop takes.
+        Time 0 of the signals, and the time that one hop takes. With dates, that is a number of
+        days, or text such as "6h" or "30min".
     level
         The probability of the credible set, or the coverage of the confidence radius.
     top
         The length of the ranking.
     infected_header
         Whether the first row of the file of the infected is a header, where that is in doubt.
+    keep
+        Which rows of the signals or of the infected to read: "all", or those with given values
+        in a column, as in "run=2" or "state=I,R". For the infected, a column's name alone keeps
+        the rows that have a yes or a time there. A list gives several conditions.
     layout, columns, header, missing
         How to read the network's table, as for `read_graph`.
 
@@ -72,6 +78,9 @@ def locate(
     >>> locate(path, [(0, "a", 1), (0, "b", 0), (0, "c", 0)], "bernoulli:0.1,0.9").estimate
     'a'
     """
+    from .kept_rows import Keep  # It imports pandas.
+
+    kept = Keep.read(keep)
     network = with_options(network, TableOptions.read(layout, columns, header, missing))
     mass, shown = confidence(level), whole_number(top, "top", 1)
     if (signals is None) == (infected is None):
@@ -90,7 +99,7 @@ def locate(
         for name, value in options.items():
             if value is not None:
                 raise InputError(f"--{name} goes with --signals, and not with --infected")
-        return rumor_center(network, infected, infected_header, mass, shown, seed)
+        return rumor_center(network, infected, infected_header, kept, mass, shown, seed)
     if infected_header is not None:
         raise InputError("--infected-header goes with --infected, and not with --signals")
     if channel is None:
@@ -101,7 +110,7 @@ def locate(
 
     error_level = "0.1" if alpha is None else alpha
     locator = Locator(network, channel, vertex=vertex, n=n, alpha=error_level, seed=seed)
-    table = read_signals(signals, locator.network, locator.readings, Clock(start, step))
+    table = read_signals(signals, locator.network, locator.readings, Clock(start, step), kept)
     if len(table.times) and (first := int(table.times[0])) >= max(locator.covering_time, 1):
         raise InputError(
             f"the first signals are at time {first:,}, when a cascade from time 0 has covered the "

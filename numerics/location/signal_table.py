@@ -16,6 +16,7 @@ from ..channels.observed_signals import Readings
 from ..core.arrays import Floats, Integers
 from ..files.tables import Sheet, as_floats, as_texts, is_marked, named, only_used, read_table, tidy
 from ..networks.finite import FiniteGraph, counted
+from .kept_rows import Keep, left_out, refers_to_run, refuse_several_runs
 from .timestamps import Clock
 
 MAX_MEGABYTES = 1000
@@ -42,6 +43,8 @@ _VALUE = (
 _COLUMNS = (_TIME, VERTEX, _VALUE)
 # A time above a column: 3, 2020-01-31, t3, day 3, or X3 as R names it
 _TIME_NAME = re.compile(r"(?i)(?:(?:t|time|day|round|step|x)[ _=]?)?([0-9].*)")
+_HOUR = "hour|hr|timeofday|clock(time)?|(test|sample|collection)time"
+_ROW_NUMBERS = "|unnamed:[0-9]+|index|row"
 _NO_HEADER = (
     "needs a header that names each of the columns time, vertex and value once, or else time and "
     "then the vertices, or vertex and then the times"
@@ -49,6 +52,17 @@ _NO_HEADER = (
 
 Row = int | np.integer
 Complaint = Callable[[Row, str], InputError]
+
+
+class _Others(NamedTuple):
+    """A table's further columns. Each is read only when it is needed."""
+
+    names: list[str]
+    cells: Callable[[int], np.ndarray]
+    """The column with the i-th of these names, as text."""
+
+    def matching(self, pattern: str) -> list[int]:
+        return named([name.lower() for name in self.names], pattern)
 
 
 class _Cells(NamedTuple):
@@ -62,6 +76,7 @@ class _Cells(NamedTuple):
     error: Complaint
     """Makes an error that names the row of the i-th signal."""
     notes: tuple[str, ...] = ()
+    others: _Others = _Others([], lambda _: np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -79,12 +94,15 @@ class Signals:
         return zip(times, np.split(self.vertices, cuts), np.split(self.values, cuts), strict=True)
 
 
-def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Clock) -> Signals:
+def read_signals(
+    table: Any, graph: FiniteGraph, readings: Readings, clock: Clock, keep: Keep
+) -> Signals:
     """Read and check a file, a DataFrame, or rows of (time, vertex, value)."""
     read = _from_file if isinstance(table, str | Path) else _from_rows
-    when, times, where, labels, values, error, input_notes = read(table, graph)
+    when, times, where, labels, values, error, input_notes, others = read(table, graph)
     y = readings.numbers(values)
     rows = np.flatnonzero((when >= 0) | (where >= 0) | ~np.isnan(y))
+    rows, row_notes = _kept(rows, others, keep)
 
     def refuse(wrong: np.ndarray, complaint: Callable[[Row], str]) -> None:
         if wrong.any():
@@ -94,6 +112,7 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     when, where, y = when[rows], where[rows], y[rows]
     refuse(when < 0, lambda _: "has no time")
     refuse(where < 0, lambda _: "has no vertex")
+    when, times = only_used(when, times)
     vertices = np.fromiter((_find(graph, label) for label in labels), np.int64)[where]
     if (vertices < 0).any():
         i = int((vertices < 0).argmax())
@@ -105,8 +124,12 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     )
     if not len(rows):
         raise InputError("the table of signals has no rows")
-    steps, notes = clock.steps(times, lambda i, text: error(int(rows[(when == i).argmax()]), text))
-    notes = [*input_notes, *notes]
+    steps, moments, notes = clock.steps(
+        times, lambda i, text: error(int(rows[(when == i).argmax()]), text)
+    )
+    if clock.step is None:
+        _refuse_hours_apart(others, rows, when)
+    notes = [*input_notes, *row_notes, *notes]
     if untested := int((~tested).sum()):
         notes.append(f"{counted(untested, 'row')} without a result, and taken as untested.")
 
@@ -114,6 +137,8 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     order = np.argsort(keys, kind="stable")
     keys, y, rows = keys[order], y[tested][order], rows[tested][order]
     repeated = np.diff(keys, prepend=-1) == 0
+    if repeated.any():
+        _refuse_second_tests(repeated, rows, moments[when][tested][order], others, error)
     if (clash := repeated & (y != np.roll(y, 1))).any():
         i = int(clash.argmax())
         t, v = divmod(int(keys[i]), len(graph.vertices))
@@ -125,6 +150,53 @@ def read_signals(table: Any, graph: FiniteGraph, readings: Readings, clock: Cloc
     if repeated.any():
         notes.append(f"{counted(int(repeated.sum()), 'repeated row')} counted once.")
     return Signals(*np.divmod(keys[~repeated], len(graph.vertices)), y[~repeated], tuple(notes))
+
+
+def _kept(rows: Integers, others: _Others, keep: Keep) -> tuple[Integers, list[str]]:
+    """The rows of the one cascade that is meant, and a note if some are left out."""
+    notes = []
+    for condition in keep.conditions:
+        position = condition.position(others.names)
+        kept = condition.matches(others.cells(position)[rows])
+        rows = rows[np.array(kept, bool)]
+        notes.append(left_out(kept, others.names[position]))
+    if not keep.every_row:
+        refuse_several_runs(others.names, lambda i: others.cells(i)[rows])
+    return rows, notes
+
+
+def _refuse_hours_apart(others: _Others, rows: Integers, when: Integers) -> None:
+    """A time of day in a column of its own may matter as much as one beside its date."""
+    for i in others.matching(_HOUR):
+        if len(set(zip(when.tolist(), others.cells(i)[rows], strict=True))) > when.max() + 1:
+            raise InputError(
+                f"the column {quoted(others.names[i])} gives several times of day to one time of "
+                "the table; give --step 1 to ignore it, or write times such as 2024-03-01 08:00 "
+                "in one column and give a step such as --step 1h"
+            )
+
+
+def _refuse_second_tests(
+    repeated: np.ndarray, rows: Integers, moments: np.ndarray, others: _Others, error: Complaint
+) -> None:
+    """Of two rows for one vertex and step, one may be dropped only if it is a copy of the other."""
+
+    def refuse(cells: np.ndarray, complaint: str) -> None:
+        if (differs := repeated & (cells != np.roll(cells, 1))).any():
+            raise error(
+                int(rows[differs.argmax()]),
+                f"is a second test of its vertex within one step, {complaint}",
+            )
+
+    refuse(moments, "at another time of day; give a shorter step, such as --step 1h")
+    row_numbers = others.matching(_ROW_NUMBERS)
+    for i, name in enumerate(others.names):
+        if i not in row_numbers:
+            refuse(
+                others.cells(i)[rows],
+                f"with another {quoted(name)}, and the model has one; choose rows with --keep "
+                f"{quoted(f'{name}=VALUE')}, or remove that column if the rows are copies",
+            )
 
 
 def columns(cells: list[str], wanted: tuple[tuple[str, ...], ...] = _COLUMNS) -> list[int] | None:
@@ -181,7 +253,14 @@ def _one_in_each_row(sheet: Sheet) -> _Cells:
     values = None if sheet.separator == ";" else as_floats(value)
     if values is None:
         values = _with_points(as_texts(value), sheet.error)
-    return _Cells(*only_used(when[:, 0], times), where[:, 0], labels, values, sheet.error)
+    further = [i for i in range(sheet.width) if i not in sheet.columns]
+
+    def further_cells(k: int) -> np.ndarray:
+        column = sheet.read(sheet.header_line, [further[k]])[further[k]]
+        return np.array(tidy(as_texts(column).tolist()), object)
+
+    others = _Others([sheet.header[i] for i in further], further_cells)
+    return _Cells(when[:, 0], times, where[:, 0], labels, values, sheet.error, others=others)
 
 
 def _grid_finder(graph: FiniteGraph) -> Callable[[list[str]], list[int] | None]:
@@ -280,11 +359,14 @@ def _from_rows(table: Any, graph: FiniteGraph) -> _Cells:
     def error(row: Row, complaint: str) -> InputError:
         return InputError(f"the row of signals at position {row} {complaint}")
 
+    further = pd.DataFrame()
     if isinstance(table, pd.DataFrame):
-        if any(table.index.names) and not columns(_names(table)):
+        has_runs = any(refers_to_run(str(name)) for name in table.index.names)
+        if has_runs or (any(table.index.names) and not columns(_names(table))):
             table = table.reset_index(allow_duplicates=True)
         if found := columns(_names(table)):
             time, vertex, values = (table.iloc[:, i] for i in found)
+            further = table.iloc[:, [i for i in range(table.shape[1]) if i not in found]]
         elif found := _grid_finder(graph)(_names(table)):
             rows = table.to_numpy(object).tolist()
             return _grid(list(table.columns), found[0], rows, graph, error)
@@ -299,7 +381,12 @@ def _from_rows(table: Any, graph: FiniteGraph) -> _Cells:
         (when, times), (where, labels) = (pd.factorize(c) for c in (time, vertex))
     except TypeError:
         raise InputError("a time or a vertex must be a single value, and not a list") from None
-    return _Cells(when, list(map(str, times)), where, labels.tolist(), values.to_numpy(), error)
+    others = _Others(
+        list(map(str, further.columns)),
+        lambda i: np.array(list(map(str, further.iloc[:, i])), object),
+    )
+    texts = list(map(str, times))
+    return _Cells(when, texts, where, labels.tolist(), values.to_numpy(), error, others=others)
 
 
 def _names(frame: pd.DataFrame) -> list[str]:

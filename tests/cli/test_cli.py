@@ -136,11 +136,13 @@ def test_bad_input_exits_2_with_its_cause(run, line, cause):
     assert cause in err
 
 
-def test_a_plot_that_cannot_be_written_does_not_cost_the_page(run, tmp_path):
-    (tmp_path / "taken").write_text("mine")
-    code, out, err = run("analyze tree:3 --channel gaussian:0,1 --n 5 --trials 9 --out taken")
+def test_a_plot_that_cannot_be_written_does_not_cost_the_page(run, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError("the folder is read-only")
+
+    monkeypatch.setattr("tempfile.TemporaryDirectory", refuse)
+    code, out, err = run("analyze tree:3 --channel gaussian:0,1 --n 5 --trials 9")
     assert (code, "simulated mean" in out, "cannot write" in err) == (2, True, True)
-    assert (tmp_path / "taken").read_text() == "mine"
 
 
 def program(line, prelude=""):
@@ -235,3 +237,13 @@ def test_an_internal_error_has_its_own_exit_code(run, monkeypatch, fault):
 def test_a_missing_argument_is_named(run, line):
     code, out, err = run(line)
     assert (code, out, "Missing" in err) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("out", "cause"), [("u.png", "is a file"), ("u.png/in", "cannot write in")]
+)
+def test_analyze_refuses_a_file_as_its_folder_before_the_work(run, tmp_path, out, cause):
+    (tmp_path / "u.png").write_text("mine")
+    code, page, message = run(f"analyze tree:3 --channel gaussian:0,2 --n 4 --out {tmp_path / out}")
+    assert (code, page) == (2, "")
+    assert cause in message

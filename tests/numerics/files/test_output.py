@@ -96,8 +96,9 @@ def test_a_saved_trial_is_a_plain_table_and_spares_observations():
 def test_commands_spare_each_other_s_files(run):
     sweep, prove = "sweep tree:3 --n 5 --trials 2 --file", "prove net:square --out"
     assert [run(f"{sweep} s.json")[0], run(f"{prove} p.json")[0]] == [0, 0]
+    Path("p.txt").write_bytes(Path("p.json").read_bytes())
     before = everything()
-    for line in (f"{prove} s.json", f"{prove} towns.csv", f"{sweep} p.json", f"{SIGNALS} p.json"):
+    for line in (f"{prove} s.json", f"{prove} towns.csv", f"{sweep} p.json", f"{SIGNALS} p.txt"):
         code, _, err = run(line)
         assert (code, "--force" in err) == (2, True)
     assert everything() == before
