@@ -218,6 +218,7 @@ def bounds(
     1.0001
     """
     graph, law, size = as_topology(topology), as_channel(channel), Size.read(n, log_n)
+    law.require_unchanged()
     level = error_level(alpha)
     if sign(level * 10**300 - 1) < 0 or sign(level - 10**100) > 0:
         raise InputError(f"bounds need alpha from 1e-300 to 1e100, not {quoted(alpha)}")

@@ -147,6 +147,7 @@ def constants(
     0.113838  [verified]
     """
     law, graph = as_channel(channel), None if topology is None else as_topology(topology)
+    law.require_unchanged()
     level, inputs = error_level(alpha), {}
     digits = min(digit_count(digits), law.most_digits or MAX_DIGITS)
     formulas = {key: getattr(law, key) for key in ("kl_10", "kl_01", "D")}

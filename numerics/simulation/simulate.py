@@ -167,6 +167,7 @@ class CascadeStudy:
         horizon: Scalar | None = None,
     ) -> "CascadeStudy":
         graph, law = as_graph(topology, vertex), as_channel(channel)
+        law.require_unchanged()
         kind = kind_of(graph)
         size, draws = kind.candidates(n), sampler(law)
         chosen = read_estimator(estimator, law, alpha, tau=tau, gamma=gamma, K=K, horizon=horizon)

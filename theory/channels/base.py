@@ -80,16 +80,26 @@ class Channel(ABC):
             )
 
     def __setattr__(self, name: str, value: object) -> None:
-        """Refuse to change psi once it has been used, since its constants are remembered."""
+        """Refuse an assignment that changes psi once it has been used."""
         if "_own_psi" not in vars(self) or not hasattr(self, name):
             super().__setattr__(name, value)
             return
         earlier = getattr(self, name)
         super().__setattr__(name, value)
-        if self.finite_psi(self._s) != self._own_psi.formula:
+        try:
+            self.require_unchanged()
+        except InputError:
             super().__setattr__(name, earlier)
+            raise
+
+    def require_unchanged(self) -> None:
+        """Raise InputError if psi has changed since its first use, whose results are remembered.
+
+        That happens if a subclass reads a variable that has since been given another value.
+        """
+        if "_own_psi" in vars(self) and self.finite_psi(self._s) != self._own_psi.formula:
             raise InputError(
-                f"the channel {self} has been used, so its {name} cannot change; make a new channel"
+                f"the psi of {self} may not change once it has been used; make a new channel"
             )
 
     @cached_property

@@ -228,3 +228,21 @@ def test_a_simulation_does_not_ignore_the_methods_of_a_named_family_s_subclass()
     Noisier.log_ratio = Shift.log_ratio
     with pytest.raises(InputError, match="do not agree with its psi"):
         simulate("tree:3", Noisier(0, 1), 10)
+
+
+def test_remembered_constants_are_not_given_for_a_psi_that_has_changed():
+    gap = 1
+
+    class Moving(Shift):
+        def finite_psi(self, s):
+            return s * (s - 1) * gap**2 / 2
+
+    channel = Moving()
+    assert constants(channel)["kl_10"] == 0.5
+    gap = 2
+    with pytest.raises(InputError, match="make a new channel"):
+        constants(channel)
+    for function in (bounds, simulate):
+        with pytest.raises(InputError, match="make a new channel"):
+            function("tree:3", channel, 10)
+    assert constants(Moving())["kl_10"] == 2
