@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from .. import numerics, paper_checks
+from .. import numerics, paper_checks, theory
 from ..numerics.files.output import Output
 from ..theory.errors import InputError
 from .options import CHANNEL, Force, Json, Latex, Net, option, printer
@@ -19,7 +19,7 @@ def verify(
     on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,
     channel: Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")] = None,
     as_: Annotated[
-        str | None, option("VAR", "The variable that tends to infinity.", "--as")
+        str | None, option("VAR", 'The limit: n (to infinity), "x -> 0", "x -> 1-", ...', "--as")
     ] = None,
     assume: Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')] = None,
     net: Net = None,
@@ -29,12 +29,9 @@ def verify(
 ) -> None:
     """Decide one claim. Exits 0 if proved, 1 if refuted, and 3 if not settled."""
     show = printer(as_json, latex)
-    if net is not None and on is None:
-        raise InputError("--net picks a record of the file that --on names")
-    graph = None if on is None else numerics.as_topology(on, net=net)
     found = paper_checks.verify(
         statement,
-        on=graph,
+        on=_topology(on, net),
         channel=channel,
         as_=as_,
         assume=", ".join(assume or []),
@@ -42,6 +39,46 @@ def verify(
     )
     show(found)
     raise Exit(found.exit_code)
+
+
+def derive(
+    expression: Annotated[
+        str, Argument(metavar="EXPRESSION", help="A formula, or with --for, an equation.")
+    ],
+    on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,
+    channel: Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")] = None,
+    as_: Annotated[
+        str | None, option("VAR", "Expand in this limit. Without it, the answer is exact.", "--as")
+    ] = None,
+    for_: Annotated[str | None, option("VAR", "Solve the equation for this.", "--for")] = None,
+    assume: Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')] = None,
+    terms: Annotated[str, option("N", "The most terms in an expansion.")] = "3",
+    digits: Annotated[str, option("N", "The significant digits of a value.")] = "15",
+    net: Net = None,
+    seconds: Annotated[str, option("S", "The limit on symbolic work.")] = "20",
+    as_json: Json = False,
+    latex: Latex = False,
+) -> None:
+    """Find an expansion, a closed form, a value or a solution."""
+    show = printer(as_json, latex)
+    found = paper_checks.derive(
+        expression,
+        on=_topology(on, net),
+        channel=channel,
+        as_=as_,
+        for_=for_,
+        assume=", ".join(assume or []),
+        terms=terms,
+        digits=digits,
+        seconds=seconds,
+    )
+    show(found)
+
+
+def _topology(on: str | None, net: str | None) -> "theory.Topology | None":
+    if net is not None and on is None:
+        raise InputError("--net picks a record of the file that --on names")
+    return None if on is None else numerics.as_topology(on, net=net)
 
 
 def check(

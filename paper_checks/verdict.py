@@ -24,6 +24,8 @@ class Verdict(Result):
     statement: str = "Claim"
     latex: str = ""
     """A typed claim as it was understood."""
+    reading: str = ""
+    """The same in plain text, with every product and bracket written out."""
     rests_on: tuple[str, ...] = ()
     """The written arguments, which no program checks, that the verdict depends on."""
     held: str | None = None
@@ -45,7 +47,9 @@ class Verdict(Result):
     @property
     def understood(self) -> list[str]:
         """The domain that the verdict is about, in sentences."""
+        is_as_typed = self.reading.replace(" ", "") in self.statement.replace(" ", "")
         return [
+            *([] if is_as_typed else [f"It was read as {self.reading}."]),
             *(f"Here {name} is {meaning}." for name, meaning in self.variables.items()),
             *(f"Here {name} = {size}, from the topology." for name, size in self.fixed.items()),
             *(f"Any undefined point is left out: {need}." for need in self.left_out),

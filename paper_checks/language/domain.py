@@ -50,7 +50,7 @@ class Domain:
         limit: str | None,
     ) -> "Domain":
         """`kinds` says whether a name is whole, and `limit` is the one that tends to infinity."""
-        if len(names) > MAX_VARIABLES:
+        if sum(name.isidentifier() for name in names) > MAX_VARIABLES:
             raise InputError(f"a claim may have at most {MAX_VARIABLES} variables")
         whole, defaults = {}, {}
         for name in sorted(names):
@@ -74,11 +74,16 @@ class Domain:
     def has_channel_parameters(self) -> bool:
         return any(name in self.variables for name in self.vocabulary.model.channel_symbols)
 
+    @property
+    def typed(self) -> list[Relation]:
+        """The assumptions, without the one that moves a limit to infinity."""
+        return [a for a in self.assumptions if all(name.isidentifier() for name in a.names)]
+
     def describe(self, name: str) -> str:
         """Its kind and range, in words that can follow "x is"."""
         variable = self.variables[name]
         ends = [f"{variable.default} (by default)"] if variable.default else []
-        ends += [str(assumption) for assumption in self.assumptions if name in assumption.names]
+        ends += [str(assumption) for assumption in self.typed if name in assumption.names]
         if not ends:
             return "any integer" if variable.is_whole else "any real number"
         kind = "an integer" if variable.is_whole else "a real number"

@@ -2,13 +2,13 @@
 
 import math
 from functools import reduce
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
 
 from ..symbolic.nodes import Quantity
-from ..symbolic.numbers import SAFELY, factorial, floor
+from ..symbolic.numbers import SAFELY, Formula, factorial, floor
+from ..symbolic.orders import LimitView
 from . import arithmetic
 from .arithmetic import Value, ball, is_whole, need, order, sign
 from .case_builder import CaseBuilder, is_infinite
@@ -20,7 +20,7 @@ _LONGEST_PRODUCT, _LARGEST_EXACT = 30, 2000
 class Pi(ClaimFunction):
     arity, is_never_negative = (0,), True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return sp.pi
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -33,7 +33,7 @@ class Pi(ClaimFunction):
 class Euler(ClaimFunction):
     arity, is_never_negative = (0,), True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return sp.E
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -46,7 +46,7 @@ class Euler(ClaimFunction):
 class Infinity(ClaimFunction):
     arity, is_never_negative = (0,), True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return sp.oo
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -59,7 +59,7 @@ class Infinity(ClaimFunction):
 class Exponential(ClaimFunction):
     takes_infinity = is_never_negative = True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return SAFELY[sp.exp](*arguments)
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -74,7 +74,7 @@ class Logarithm(ClaimFunction):
 
     arity, takes_infinity = (1, 2), True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         logs = []
         for x in arguments:
             if x != sp.oo:
@@ -95,7 +95,7 @@ class Logarithm(ClaimFunction):
 class SquareRoot(ClaimFunction):
     takes_infinity = is_never_negative = True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return case.power(arguments[0], sp.S.Half)
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -110,7 +110,7 @@ class SquareRoot(ClaimFunction):
 class Absolute(ClaimFunction):
     takes_infinity = is_never_negative = True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return sp.oo if is_infinite(arguments[0]) else SAFELY[sp.Abs](*arguments)
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -129,7 +129,7 @@ class Rounding(ClaimFunction):
         super().__init__(name)
         self.direction = direction
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         (x,) = arguments
         return x if is_infinite(x) else self.direction * floor(self.direction * x)
 
@@ -150,7 +150,7 @@ class Extreme(ClaimFunction):
         super().__init__(name)
         self.direction = direction
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         if self.direction * sp.oo in arguments:
             return self.direction * sp.oo
         finite = [x for x in arguments if not is_infinite(x)]
@@ -171,7 +171,7 @@ class Extreme(ClaimFunction):
 class Factorial(ClaimFunction):
     is_never_negative = True
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         case.require(arguments[0], ">=", "an argument of at least 0")
         return factorial(*arguments)
 
@@ -191,7 +191,7 @@ class Binomial(ClaimFunction):
 
     arity = (2,)
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         a, b = arguments
         if b.is_Integer and b <= _LONGEST_PRODUCT:
             return _FallingProduct.value(a, b)
@@ -233,11 +233,15 @@ class _FallingProduct(Quantity):
     """binomial(a, b) for a whole b, where it is not a quotient of factorials."""
 
     @classmethod
-    def value(cls, *arguments: Any) -> Any:
+    def value(cls, *arguments: Formula) -> Formula:
         a, b = arguments
         if not b.is_Integer or b > _LARGEST_EXACT:
             return None
         return sp.Mul(*((a - i) / (i + 1) for i in range(b))) if b >= 0 else sp.S.Zero
+
+    def in_the_limit(self, limit: LimitView, length: int) -> Formula:
+        a, b = self.args  # Here b > a, and a is negative or a fraction.
+        return (-1) ** b * SAFELY[sp.gamma](b - a) / SAFELY[sp.gamma](-a) / factorial(b)
 
 
 ELEMENTARY = [

@@ -4,6 +4,7 @@ It walks the parser's tree. It shares nothing else with the prover, and never si
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -12,15 +13,34 @@ from ...theory.exact.syntax import Node, Number, Power, Product, Sum
 from . import arithmetic
 from .arithmetic import Unsure, Value
 from .functions import Place
-from .grammar import Relation
+from .grammar import Bound, Relation
 from .vocabulary import Vocabulary
 
 _ORDERS_THAT_HOLD = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
-def evaluate(node: Node, vocabulary: Vocabulary, values: Mapping[str, Value]) -> Value:
+def evaluate(
+    node: Node, vocabulary: Vocabulary, values: Mapping[Any, Value], *, may_estimate: bool = False
+) -> Value:
     """At the working precision. Raises Undefined or Unsure where it has no answer."""
-    parts = [evaluate(part, vocabulary, values) for part in node.parts]
+
+    def inner(part: Node, more: Mapping[Any, Value] | None = None) -> Value:
+        known = {**values, **more} if more else values
+        return evaluate(part, vocabulary, known, may_estimate=may_estimate)
+
+    if node in values:
+        return values[node]
+    function = vocabulary.function(node)
+    parts: list[Any]
+    if function and function.binds_a_variable:
+        body, variable, *ends = node.parts
+        parts = [
+            lambda x: inner(body, {(Bound, variable.text): x}),
+            variable.text,
+            *map(inner, ends),
+        ]
+    else:
+        parts = [inner(part) for part in node.parts]
     result: Value
     if isinstance(node, Number):
         result = fmpq(node.value.numerator, node.value.denominator)
@@ -34,11 +54,13 @@ def evaluate(node: Node, vocabulary: Vocabulary, values: Mapping[str, Value]) ->
             result = (arithmetic.divide if divides else arithmetic.multiply)(result, factor)
     elif isinstance(node, Power):
         result = arithmetic.power(*parts)
-    elif function := vocabulary.function(node):
+    elif isinstance(node, Bound):
+        result = values[Bound, node.text]
+    elif function:
         if not function.takes_infinity and any(isinstance(part, float) for part in parts):
             raise Unsure
         try:
-            result = function.value(Place(vocabulary.model, values), *parts)
+            result = function.value(Place(vocabulary.model, values, may_estimate), *parts)
         except (InputError, Undecided):  # The point is past what the toolkit can compute.
             raise Unsure from None
     elif size := vocabulary.fixed(node.text):

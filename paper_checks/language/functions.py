@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from ..symbolic.model import Model
+from ..symbolic.numbers import Formula
 from .arithmetic import Value
 from .case_builder import CaseBuilder
 
@@ -13,7 +14,10 @@ class Place(NamedTuple):
     """Where the evaluator stands: the model, and a value for each variable."""
 
     model: Model
-    values: Mapping[str, Value]
+    values: Mapping[Any, Value]
+    """By name. An O-term is given its value by its node."""
+    may_estimate: bool = False
+    """Whether a ball may rest on an estimated error. It can then cast doubt, but not refute."""
 
 
 class ClaimFunction(ABC):
@@ -26,6 +30,8 @@ class ClaimFunction(ABC):
     """The numbers of arguments that it takes. A named constant takes none."""
     takes_infinity = False
     """Whether both forms accept an infinite argument."""
+    binds_a_variable = False
+    """If so, its first two arguments arrive as a function of that variable, and its name."""
     is_never_negative = False
     is_costly = False
     """Whether thousands of digits of it would take too long."""
@@ -34,7 +40,7 @@ class ClaimFunction(ABC):
         self.name = name
 
     @abstractmethod
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         """As a sympy expression. It tells `case` where it is undefined or changes its form."""
 
     @abstractmethod

@@ -17,6 +17,7 @@ from ...theory.series.sequence import GrowthSequence
 from ..symbolic.deadline import no_deadline
 from ..symbolic.model import Model, specialised
 from ..symbolic.nodes import OfTopology, Optimal, Term, Time, bracket, distance_tail
+from ..symbolic.numbers import Formula
 from .arithmetic import Unsure, Value, as_int, ball, floor, need, sign
 from .case_builder import CaseBuilder
 from .functions import ClaimFunction, Place
@@ -36,7 +37,7 @@ class Growth(ClaimFunction):
 
     def _node(
         self, case: CaseBuilder, kind: type[OfTopology], name: str, pick: Callable[..., Any]
-    ) -> Any:
+    ) -> Formula:
         if name not in case.shared.nodes:
             graph = case.model.graph_for(name)
             case.shared.nodes[name] = node = kind.named(name, graph, pick)
@@ -45,7 +46,7 @@ class Growth(ClaimFunction):
             case.shared.sequences.append(getattr(found, "sequence", found))
         return case.shared.nodes[name]
 
-    def _require_whole_from(self, case: CaseBuilder, argument: Any, least: int) -> None:
+    def _require_whole_from(self, case: CaseBuilder, argument: Formula, least: int) -> None:
         if not case.is_whole(argument):
             raise InputError(
                 f"{self.name} takes a whole number, and not {quoted(argument)}; use floor"
@@ -56,7 +57,7 @@ class Growth(ClaimFunction):
 class Count(Growth):
     """sphere, ball, f or f1."""
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         (t,) = arguments
         self._require_whole_from(case, t, 0)
         return self._node(case, Term, self.name, attrgetter(self.name))(t, *case.parameters)
@@ -70,7 +71,7 @@ class PairCount(Growth):
 
     arity = range(2, 8)
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         *offset, t = arguments
         if not all(a.is_Integer for a in offset):
             raise InputError("f_vu takes a separation in whole numbers, and then t")
@@ -88,7 +89,7 @@ class PairCount(Growth):
 class FirstTime(Growth):
     """F or F1."""
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         node = self._node(case, Time, self.name, attrgetter(self.name))
         return node(*arguments, *case.parameters)
 
@@ -101,7 +102,7 @@ class FirstTime(Growth):
 
 
 class Radius(FirstTime):
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         self._require_whole_from(case, arguments[0], 1)
         return super().formula(case, *arguments)
 
@@ -125,7 +126,7 @@ class ChannelConstant(OfChannel):
         super().__init__(name)
         self.attribute = attribute or name
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         return case.of_channel(getattr(case.model.channel, self.attribute))
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -143,7 +144,7 @@ class FirstConstant(ChannelConstant):
             return [*own, model.parameter.name]
         return own
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         graph, on_lattices = case.model.graph, super().formula(case)
         if not isinstance(graph, RegularTree):
             return on_lattices
@@ -159,7 +160,7 @@ class FirstConstant(ChannelConstant):
 class ChannelFunction(OfChannel):
     """psi(s), or the rate function I(x)."""
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         (x,), channel = arguments, case.model.channel_for(self.name)
         if not x.free_symbols:
             return case.of_channel(getattr(channel, self.name)(x))
@@ -188,7 +189,7 @@ class OptimalValue(ClaimFunction):
             )
         return []
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         n, *alpha = arguments
         if not case.is_whole(n):
             raise InputError(f"{self.name} takes a whole number of candidates, and not {quoted(n)}")
@@ -220,7 +221,7 @@ class DistanceLaw(ClaimFunction):
         super().__init__(name)
         self.is_cumulative = is_cumulative
 
-    def formula(self, case: CaseBuilder, *arguments: Any) -> Any:
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
         if not all(map(case.is_whole, arguments)):
             raise InputError('the distance law takes whole numbers; try --assume "k integer"')
         degree, d, *n = arguments
@@ -228,7 +229,7 @@ class DistanceLaw(ClaimFunction):
         case.require(d, ">=", "a distance of at least 0")
         for size in n:
             case.require(size - 1, ">=", "at least one infected vertex")
-        at_least: Any = 1 if self.is_cumulative else distance_tail(degree, d, *n)
+        at_least: Formula = 1 if self.is_cumulative else distance_tail(degree, d, *n)
         return at_least - distance_tail(degree, d + 1, *n)
 
     def value(self, place: Place, *arguments: Value) -> Value:
@@ -240,7 +241,7 @@ class DistanceLaw(ClaimFunction):
         return (1 if self.is_cumulative else tails[d]) - tails[d + 1]
 
 
-def channel_value(formula: Any, place: Place, more: dict[Any, arb] | None = None) -> Value:
+def channel_value(formula: Formula, place: Place, more: dict[Any, arb] | None = None) -> Value:
     """One of the channel's formulas, at this place's values of its parameters."""
     symbols = place.model.channel_symbols
     point = {symbol: ball(place.values[name]) for name, symbol in symbols.items()}
@@ -253,7 +254,7 @@ def channel_value(formula: Any, place: Place, more: dict[Any, arb] | None = None
 
 
 @lru_cache(maxsize=32)
-def _general_form(channel: Channel, name: str) -> Any:
+def _general_form(channel: Channel, name: str) -> Formula:
     return getattr(channel, name)(_ARGUMENT)
 
 

@@ -1,6 +1,7 @@
 """A typed claim in the prover's terms: cases, each with sympy formulas and a region."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -10,10 +11,13 @@ from ...theory.errors import quoted
 from ...theory.exact.formula import checked
 from ...theory.exact.implicit import Implicit
 from ...theory.exact.syntax import Node, Number, Power, Product, Sum
+from ..asymptotics.limit import Limit
+from ..symbolic.numbers import Formula, substitute
+from ..symbolic.orders import Expandable
 from ..symbolic.region import OPPOSITE, Comparison, Range, Region, as_sign
 from .case_builder import CaseBuilder, EmptyCase, Shared, is_infinite
-from .claim import Claim
-from .grammar import ASYMPTOTIC, Relation
+from .claim import Claim, in_words
+from .grammar import ASYMPTOTIC, Bound, Relation
 
 MAX_CASES = 64
 
@@ -32,33 +36,61 @@ class Case(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Direction:
+    """A limit, in which `symbol` tends to infinity."""
+
+    symbol: sp.Symbol
+    shared: Shared
+    stated: str = ""
+    """As the user put it, such as "x -> 0+"."""
+    meaning: Any = None
+    """The symbol in terms of the user's variable, if they differ."""
+
+    def __str__(self) -> str:
+        return self.stated or f"{self.symbol} -> inf"
+
+    def limit(self, parameters: Region) -> Limit:
+        return self.shared.limit(self.symbol, parameters)
+
+    def as_stated(self, expr: Formula, point: dict[Formula, Formula] | None = None) -> Formula:
+        """In the user's variable."""
+        if self.meaning is None:
+            return expr
+        gap = sp.Dummy(positive=True)
+        meaning = substitute(self.meaning, point or {})
+        inverted = sp.expand_log(expr.xreplace({self.symbol: 1 / gap}))
+        return inverted.xreplace({gap: 1 / meaning})
+
+
+@dataclass(frozen=True)
 class Translation:
     parts: list[list[Case]]
     """For each relation of the claim, cases that do not overlap and that cover its domain."""
-    limit: Any
-    """The symbol that tends to infinity, or None."""
+    direction: Direction | None
     shared: Shared
 
     @property
     def left_out(self) -> list[str]:
         """Why points were left out. What holds for all large values of the limit is no reason."""
         found = self.shared.left_out.items()
-        return [reason for reason, involved in found if involved != {self.limit}]
+        return [reason for reason, involved in found if involved != {self.shared.tending}]
 
 
 def translate(claim: Claim) -> Translation:
-    shared, pending = Shared(claim.vocabulary.model), [list[int]()]
     found: list[list[Case]] = []
     symbols = {
         name: sp.Symbol(name, **{"integer" if variable.is_whole else "real": True})
         for name, variable in claim.domain.variables.items()
     }
+    shared = Shared(claim.vocabulary.model, symbols.get(claim.limit or ""))
+    pending, direction = [list[int]()], None
     for choices in pending:
         if len(pending) > MAX_CASES:
             raise Undecided(f"its powers and other functions split it into over {MAX_CASES} cases")
         translator = _Translator(claim, symbols, shared, choices)
         try:
             found.append(translator.cases())
+            direction = translator.direction()
         except EmptyCase:
             continue
         finally:
@@ -67,8 +99,7 @@ def translate(claim: Claim) -> Translation:
         raise EmptyDomain(*shared.left_out)
     if len({tuple(cases[0].defined) for cases in found}) > 1:
         raise Undecided("an assumption gives a whole number in only some cases")
-    limit = symbols[claim.limit] if claim.limit else None
-    return Translation([list(cases) for cases in zip(*found, strict=True)], limit, shared)
+    return Translation([list(cases) for cases in zip(*found, strict=True)], direction, shared)
 
 
 class _Translator:
@@ -77,6 +108,9 @@ class _Translator:
     ) -> None:
         self.claim, self.domain, self.symbols = claim, claim.domain, symbols
         region = Region({symbol: Range() for symbol in symbols.values()})
+        if shared.tending is not None:
+            region = region.having(shared.tending, Range(sp.S.One, low_open=False))
+        self._bound: dict[str, Any] = {}
         self.case = CaseBuilder(shared, region, choices, self.variable)
         self._meanings: dict[str, Any] = {}
 
@@ -99,7 +133,16 @@ class _Translator:
                 region, defined[name] = region.without(symbol), formula
         return [Case(comparison, region, defined) for comparison in comparisons]
 
-    def variable(self, name: str) -> Any:
+    def direction(self) -> Direction | None:
+        approach, n = self.claim.approach, self.case.shared.tending
+        if approach is None or n is None:
+            return None
+        x, (side,), meaning = self.symbols[approach.variable], approach.sides, None
+        if x != n:
+            meaning = -x if approach.point is None else side / (x - self.formula(approach.point))
+        return Direction(n, self.case.shared, in_words(approach), meaning)
+
+    def variable(self, name: str) -> Formula:
         """Its symbol, or the formula that an assumption gives it."""
         if name not in self._meanings:
             meaning = symbol = self.symbols[name]
@@ -115,9 +158,19 @@ class _Translator:
             self._meanings[name] = meaning
         return self._meanings[name]
 
-    def formula(self, node: Node) -> Any:
-        parts = [self.formula(part) for part in node.parts]
+    def formula(self, node: Node) -> Formula:
         case, vocabulary = self.case, self.claim.vocabulary
+        function = vocabulary.function(node)
+        parts: list[Formula]
+        if function and function.binds_a_variable:
+            body, variable, *ends = node.parts
+            parts = [
+                partial(self._body, body, variable.text),
+                variable.text,
+                *map(self.formula, ends),
+            ]
+        else:
+            parts = [self.formula(part) for part in node.parts]
         case.source = node.text
         if isinstance(node, Number):
             result = sp.Rational(node.value.numerator, node.value.denominator)
@@ -131,7 +184,9 @@ class _Translator:
                 self._check_size(result, node)
         elif isinstance(node, Power):
             result = case.power(*parts)
-        elif function := vocabulary.function(node):
+        elif isinstance(node, Bound):
+            result = self._bound[node.text]
+        elif function:
             if not function.takes_infinity and any(map(is_infinite, parts)):
                 raise Undecided(f"the argument of {node.text} is infinite in some cases")
             result = function.formula(case, *parts)
@@ -142,12 +197,24 @@ class _Translator:
         self._check_size(result, node)
         return result
 
-    def _check_size(self, expr: Any, node: Node) -> None:
+    def _body(self, body: Node, name: str, value: Formula) -> Formula:
+        outer, self._bound = self._bound, self._bound | {name: value}
+        try:
+            found = self.formula(body)
+        finally:
+            self._bound = outer
+        if is_infinite(found):
+            raise Undecided(f"{body.text} is infinite within a sum or an integral")
+        return found
+
+    def _check_size(self, expr: Formula, node: Node) -> None:
         """A typed number that is too long is refused. The value of a variable may be any size."""
         if expr.has(sp.I, sp.zoo, sp.nan):
             raise Undecided(f"{node.text} has no real formula in some cases")
         is_typed_number = not expr.free_symbols and not self.claim.vocabulary.variables([node])
-        if expr.free_symbols or (is_typed_number and not (is_infinite(expr) or expr.has(Implicit))):
+        if expr.free_symbols or (
+            is_typed_number and not (is_infinite(expr) or expr.has(Implicit, Expandable))
+        ):
             checked(expr, quoted(node.text))
 
     def _complexity(self, condition: Relation) -> int:
@@ -163,20 +230,22 @@ class _Translator:
     def _assume(self, condition: Relation) -> None:
         left, right = self.formula(condition.left), self.formula(condition.right)
         gap, relation = as_sign(left, condition.sign, right)
-        if self.claim.limit and condition in self.domain.assumptions:
+        if self.claim.limit and condition in self.domain.typed:
             self._refuse_if_tied(gap, condition, self.symbols[self.claim.limit])
         side, opposite = OPPOSITE[relation]
         if self.case.is_possible([(side * gap, opposite)]):
             self.case.assume(gap, relation)
 
-    def _refuse_if_tied(self, gap: Any, assumption: Relation, limit: Any) -> None:
+    def _refuse_if_tied(self, gap: Formula, assumption: Relation, limit: Any) -> None:
         """The other variables stay fixed in a limit, so such an assumption would say nothing."""
         if limit in gap.free_symbols and len(gap.free_symbols) > 1:
             other = min(gap.free_symbols - {limit}, key=str)
             advice = f', with "{other} real" if it may be a fraction' if other.is_integer else ""
+            assert self.claim.approach is not None
+            x, stated = self.claim.approach.variable, in_words(self.claim.approach)
             raise InputError(
-                f"the assumption {quoted(assumption)} ties {other} to {limit}, but {other} stays "
-                f"fixed as {limit} -> inf. Either give {other} as a formula, in the form "
+                f"the assumption {quoted(assumption)} ties {other} to {x}, but {other} stays "
+                f"fixed as {stated}. Either give {other} as a formula, in the form "
                 f'"{other} = ..."{advice}, or leave out --as and state the claim for all values'
             )
 
@@ -204,7 +273,12 @@ class _Translator:
 
     def _comparison(self, relation: Relation) -> Comparison:
         left, right = self.formula(relation.left), self.formula(relation.right)
-        if relation.sign in ASYMPTOTIC and is_infinite(left) and is_infinite(right):
+        if (
+            relation.sign != "->"
+            and relation.sign in ASYMPTOTIC
+            and is_infinite(left)
+            and is_infinite(right)
+        ):
             self.case.source = f"the ratio of {relation.left.text} to {relation.right.text}"
             self.case.leave_out("one of them to be finite")
             raise EmptyCase

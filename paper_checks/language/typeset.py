@@ -1,22 +1,54 @@
-"""A claim in LaTeX, as it was understood."""
+"""A claim as it was understood, in plain text and in LaTeX."""
 
 import re
 
-from ...theory.exact.syntax import Name, Node, Number, Power, Product, Sum
+from ...theory.exact.syntax import Call, Name, Node, Number, Power, Product, Sum
 from .claim import Claim
+from .grammar import Bound
 from .vocabulary import Vocabulary
 
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim"}
-_ORDERS = {"O": "O", "o": "o", "Theta": r"\Theta"}
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim", "->": r"\to"}
+_ORDERS = {"O": "O", "o": "o", "Theta": r"\Theta", "Omega": r"\Omega", "omega": r"\omega"}
 _GREEK = re.compile(
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|phi|psi|omega"
 )
 
 
-def latex(claim: Claim) -> str:
-    words = [_latex(claim.relations[0].left, claim.vocabulary)]
+def plain(claim: Claim) -> str:
+    """With every product and every function's brackets written out."""
+    words = [plain_formula(claim.relations[0].left)]
     for _, sign, right in claim.relations:
-        side = _latex(right, claim.vocabulary)
+        side = plain_formula(right)
+        words.append(f"= {sign}({side})" if sign in _ORDERS else f"{sign} {side}")
+    return " ".join(words)
+
+
+def plain_formula(node: Node) -> str:
+    def bracketed(part: Node, *kinds: type) -> str:
+        return f"({plain_formula(part)})" if isinstance(part, kinds) else plain_formula(part)
+
+    if isinstance(node, Sum):
+        first, *rest = zip(node.parts, node.subtracted, strict=True)
+        text = bracketed(first[0], Sum) if first[1] else bracketed(first[0])
+        if first[1]:
+            text = f"-({text})" if text.startswith("-") else f"-{text}"
+        return text + "".join(f" {'-' if minus else '+'} {bracketed(p, Sum)}" for p, minus in rest)
+    if isinstance(node, Product):
+        first, *rest = zip(node.parts, node.divides, strict=True)
+        is_negation = isinstance(first[0], Sum) and len(first[0].parts) == 1
+        text = bracketed(first[0]) if is_negation else bracketed(first[0], Sum, Product)
+        return text + "".join("*/"[divides] + bracketed(p, Sum, Product) for p, divides in rest)
+    if isinstance(node, Power):
+        return "^".join(bracketed(part, Sum, Product, Power) for part in node.parts)
+    if isinstance(node, Call):
+        return f"{node.function}({', '.join(map(plain_formula, node.parts))})"
+    return node.text
+
+
+def latex(claim: Claim) -> str:
+    words = [latex_formula(claim.relations[0].left, claim.vocabulary)]
+    for _, sign, right in claim.relations:
+        side = latex_formula(right, claim.vocabulary)
         if sign in _ORDERS:
             words.append(rf"= {_ORDERS[sign]}\left({side}\right)")
         else:
@@ -24,9 +56,9 @@ def latex(claim: Claim) -> str:
     return " ".join(words)
 
 
-def _latex(node: Node, vocabulary: Vocabulary) -> str:
+def latex_formula(node: Node, vocabulary: Vocabulary) -> str:
     def bracketed(part: Node, *kinds: type) -> str:
-        text = _latex(part, vocabulary)
+        text = latex_formula(part, vocabulary)
         return rf"\left({text}\right)" if isinstance(part, kinds) else text
 
     def multiplied(parts: list[Node]) -> str:
@@ -54,11 +86,11 @@ def _latex(node: Node, vocabulary: Vocabulary) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}" if bottom else top
     if isinstance(node, Power):
         base, exponent = node.parts
-        is_simple = isinstance(base, Name) or base.text.replace(".", "").isdigit()
+        is_simple = isinstance(base, Name | Bound) or base.text.replace(".", "").isdigit()
         shown = bracketed(base) if is_simple else bracketed(base, Node)
         return f"{{{shown}}}^{{{bracketed(exponent)}}}"
     function = vocabulary.function(node)
-    if isinstance(node, Name) and (function is None or _GREEK.match(node.text)):
+    if not isinstance(node, Call) and (function is None or _GREEK.match(node.text)):
         return _letter(node.text)
     assert function is not None
     return function.latex(*map(bracketed, node.parts))

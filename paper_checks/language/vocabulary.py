@@ -1,5 +1,6 @@
 """What each name in a claim stands for: a function, a constant, a fixed size or a variable."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -7,16 +8,26 @@ from difflib import get_close_matches
 from ...theory.errors import InputError, quoted
 from ...theory.exact.syntax import Call, Name, Node
 from ..symbolic.model import Model
+from .accumulations import ACCUMULATIONS
 from .elementary import ELEMENTARY
 from .functions import ClaimFunction
 from .quantities import QUANTITIES, ChannelConstant
+from .special_functions import SPECIAL
 
-_ALL = [*ELEMENTARY, *QUANTITIES]
+_ALL = [*ELEMENTARY, *SPECIAL, *ACCUMULATIONS, *QUANTITIES]
 FUNCTIONS = {function.name: function for function in _ALL if 0 not in function.arity}
 CONSTANTS = {function.name: function for function in _ALL if 0 in function.arity}
+ARITIES = {name: function.arity for name, function in FUNCTIONS.items()}
 
-_NEED_BRACKETS = ("abs", "exp", "ln", "log", "sqrt")
-_OTHER_SPELLINGS = {"E": "e", "Pi": "pi", "PI": "pi", "oo": "inf", "Inf": "inf"}
+_RUN_TOGETHER = re.compile(r".*(log|ln|sqrt|exp)([a-z]|[0-9]+)|.(log|ln|sqrt)")
+_OTHER_SPELLINGS = {
+    "E": "e",
+    "Pi": "pi",
+    "PI": "pi",
+    "EulerGamma": "euler_gamma",
+    "oo": "inf",
+    "Inf": "inf",
+}
 _OTHER_SPELLINGS |= dict.fromkeys(("infinity", "Infinity", "infty"), "inf")
 
 
@@ -59,8 +70,6 @@ class Vocabulary:
 
     def refuse_if_misspelt(self, name: str) -> None:
         """A slip in a constant's name would make a free variable, and so a false refutation."""
-        if name in _NEED_BRACKETS:
-            raise InputError(f"{name} is a function; put its argument in brackets")
         if name.lower() in ("nan", "zoo"):
             raise InputError(f"{quoted(name)} is not a number")
         if self._is_set_aside(name):
@@ -68,6 +77,11 @@ class Vocabulary:
         meant = _OTHER_SPELLINGS.get(name)
         if name in self.assumed and meant != "inf":
             return
+        if _RUN_TOGETHER.fullmatch(name):
+            raise InputError(
+                f"{quoted(name)} would be one variable; separate the function from its argument, "
+                f'as in "n log n", or add --assume "{name} real"'
+            )
         if self.model.channel and len(name) >= 3 and not meant:
             alike = {
                 known.lower(): known

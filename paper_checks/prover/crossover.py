@@ -10,16 +10,16 @@ from flint import arb
 from ...theory.exact.balls import enclose
 from ...theory.exact.powers import Held
 from ...theory.exact.precision import working_precision
-from ..symbolic.numbers import SAFELY, certain_sign, decimal, sign_at, substitute
+from ..asymptotics.limit import eventual_sign
+from ..asymptotics.series import Unknown
+from ..symbolic.numbers import SAFELY, Formula, certain_sign, decimal, sign_at, substitute
 from ..symbolic.region import Range
 from ..symbolic.signs import enclosed, fraction
-from .leading import eventual_sign
-from .transseries import Unknown
 
 _DERIVATIVES, _MOST_PIECES, _FARTHEST_BITS = 6, 4000, 4000
 
 
-def holds_on(g: Any, strict: bool, x: Any, own: Range) -> str | None:
+def holds_on(g: Formula, strict: bool, x: Formula, own: Range) -> str | None:
     """How g >= 0, or g > 0, is proved on the range, if it is."""
     try:
         if own.low == -sp.oo and own.high == sp.oo:
@@ -40,7 +40,7 @@ def holds_on(g: Any, strict: bool, x: Any, own: Range) -> str | None:
         return None
 
 
-def _positive_from(g: Any, x: Any) -> Any:
+def _positive_from(g: Formula, x: Formula) -> Formula:
     y = sp.Dummy("y", positive=True)
     side, start = _crossover(substitute(g, {x: y}), y, _DERIVATIVES)
     if side != 1:
@@ -48,7 +48,7 @@ def _positive_from(g: Any, x: Any) -> Any:
     return sp.Integer(start)
 
 
-def _crossover(g: Any, x: Any, depth: int) -> tuple[int, int]:
+def _crossover(g: Formula, x: Formula, depth: int) -> tuple[int, int]:
     """A sign, and a point from which g is defined and has it."""
     if x not in g.free_symbols:
         if (side := certain_sign(g)) is None:
@@ -77,7 +77,7 @@ def _crossover(g: Any, x: Any, depth: int) -> tuple[int, int]:
         raise Unknown("too many derivatives")
     # Divide so that differentiating removes a logarithm or a term. The quotient is then monotone.
     logs = sorted((a for a in top.atoms(sp.log) if x in a.free_symbols), key=sp.count_ops)
-    divisor: Any = top.coeff(logs[-1]) if logs else 0
+    divisor: Formula = top.coeff(logs[-1]) if logs else 0
     if divisor == 0:
         divisor = max(top.args, key=sp.count_ops) if not logs else sp.S.One
     quotient = sp.Add(*(term / divisor for term in top.args))
@@ -89,7 +89,7 @@ def _crossover(g: Any, x: Any, depth: int) -> tuple[int, int]:
     return side * divisor_side * (certain_sign(bottom) or 0), start
 
 
-def _defined_from(g: Any, x: Any, depth: int) -> int:
+def _defined_from(g: Formula, x: Formula, depth: int) -> int:
     start = 1
     for node in g.atoms(sp.Function, sp.Pow):
         if x not in node.free_symbols or isinstance(node, sp.exp):
@@ -104,7 +104,7 @@ def _defined_from(g: Any, x: Any, depth: int) -> int:
     return start
 
 
-def _by_dominance(g: Any, x: Any) -> tuple[int, int] | None:
+def _by_dominance(g: Formula, x: Formula) -> tuple[int, int] | None:
     """For a sum of terms c exp(r x) x^a log(x)^b: from where the largest outweighs the others."""
     terms = []
     for term in sp.Add.make_args(g):
@@ -125,7 +125,7 @@ def _by_dominance(g: Any, x: Any) -> tuple[int, int] | None:
             raise Unknown("two rates are too close to compare")
         return next((side for side in sides if side), 0)
 
-    merged: list[Any] = []
+    merged: list[Formula] = []
     for term in sorted(terms, key=cmp_to_key(order), reverse=True):
         like = merged and order(merged[-1], term) == 0
         merged.append((term[0], term[1] + merged.pop()[1]) if like else term)
@@ -174,7 +174,7 @@ def _first(holds: Any, low: int) -> int:
     return high
 
 
-def _on_integers(g: Any, strict: bool, x: Any, own: Range) -> bool:
+def _on_integers(g: Formula, strict: bool, x: Formula, own: Range) -> bool:
     pending, y = [(int(own.low), int(own.high))], sp.Dummy("y", real=True)
     smooth = all(isinstance(f, sp.exp | sp.log) for f in g.atoms(sp.Function) if f.free_symbols)
     slope = substitute(g, {x: y}).diff(y) if smooth else None
@@ -199,7 +199,7 @@ def _on_integers(g: Any, strict: bool, x: Any, own: Range) -> bool:
     return True
 
 
-def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
+def _on_interval(g: Formula, strict: bool, x: Formula, own: Range) -> bool:
     """Bisect. Beside a zero, the first derivative that does not vanish there must have its sign."""
     a, b = own.low, own.high
     if not all(isinstance(f, sp.exp | sp.log) for f in g.atoms(sp.Function) if f.free_symbols):
@@ -222,7 +222,7 @@ def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
     if strict and any(sign_at(g, {x: at}) != 1 for at in cuts if at not in (a, b)):
         return False
 
-    def rises_from(end: Any, side: int, box: arb) -> bool:
+    def rises_from(end: Formula, side: int, box: arb) -> bool:
         for k, derivative in enumerate(derivatives):
             if side**k * enclosed(derivative, {x: box}) > 0:
                 return enclosed(g, {x: box}).is_finite()
@@ -245,7 +245,7 @@ def _on_interval(g: Any, strict: bool, x: Any, own: Range) -> bool:
     return True
 
 
-def _simple_points(low: Any, high: Any) -> list[Any]:
+def _simple_points(low: Formula, high: Formula) -> list[Formula]:
     """Where two sides are likely to touch."""
     points = [*map(sp.Rational, (-2, -1, "-1/2", 0, "1/3", "1/2", 1, 2)), sp.E, sp.Integer(3)]
     return [at for at in points if certain_sign(at - low) == certain_sign(high - at) == 1]

@@ -12,7 +12,7 @@ from ...theory import Evidence, InputError, Undecided
 from ..language.translation import Case, EmptyDomain
 from ..symbolic.deadline import OutOfTime, deadline
 from ..symbolic.nodes import Optimal
-from ..symbolic.numbers import decimal, exactly, sign_at, substitute
+from ..symbolic.numbers import Formula, decimal, exactly, sign_at, substitute
 from ..symbolic.region import SIGNS, Range, Region, as_sign
 from ..symbolic.witness import both_sides
 from ..verdict import Verdict
@@ -22,7 +22,7 @@ MAX_EXHAUSTED = 20_000
 _FIRST_POINTS, _MORE_POINTS = 40, 1000
 _COSTLY_STEPS = [10**3, 10**10, 10**100, 10**1000, 10**10000]
 
-Point = dict[Any, Any]
+Point = dict[Formula, Formula]
 
 
 def decide(cases: list[Case], seconds: float) -> tuple[Verdict, dict[str, Any] | None]:
@@ -102,7 +102,7 @@ class _Search:
         if self.relation == "!=" and [x.is_integer for x in self.region.ranges] == [True]:
             self._seek_zero(*self.region.ranges)
 
-    def _seek_zero(self, x: Any) -> None:
+    def _seek_zero(self, x: Formula) -> None:
         """Bisect between whole numbers at which the gap has opposite signs."""
         ends = self._by_sign
         while 1 in ends and -1 in ends and abs(ends[1][x] - ends[-1][x]) > 1:
@@ -205,7 +205,7 @@ class _Search:
         return box
 
 
-def _around(middle: Any, reach: Any, own: Range) -> Range:
+def _around(middle: Formula, reach: Formula, own: Range) -> Range:
     return Range(max(own.low, middle - reach), min(own.high, middle + reach), False, False)
 
 

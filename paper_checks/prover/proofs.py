@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 
@@ -10,7 +9,8 @@ from ...theory import InputError, Undecided
 from ...theory.series.inverse import Radius
 from ..symbolic.deadline import OutOfTime, deadline
 from ..symbolic.nodes import Quantity, Term, Time
-from ..symbolic.numbers import SAFELY, certain_sign, substitute
+from ..symbolic.numbers import SAFELY, Formula, certain_sign, substitute
+from ..symbolic.orders import Expandable
 from ..symbolic.region import SIGNS, Range, linear_slope
 from ..symbolic.residues import on_residue, period
 from ..symbolic.signs import is_zero, signs
@@ -30,6 +30,9 @@ def prove(goal: Goal, steps: int = _STEPS) -> str | None:
             return NO_SUCH_CASE
         if not g.free_symbols:
             return "by exact arithmetic" if certain_sign(g) in SIGNS[relation] else None
+        if any(node.is_never_a_constant for node in g.atoms(Expandable)):
+            # The steps below would take the variable of a sum for a free one.
+            return None
         for reduction in (_by_cases, _by_inverse, _by_closed_form, _by_residue, _by_branch):
             if (goals := reduction(goal)) is not None:
                 return _all(goals, steps)
@@ -67,8 +70,6 @@ def _by_cases(goal: Goal) -> Iterable[Goal] | None:
         return [goal.at(*solved)]
     for x in goal.variables:
         low, high, _, _ = goal.region.ranges[x]
-        if low == high:
-            return [goal.at(x, low)]
         if (
             x.is_integer
             and high - low < _MOST_CASES
@@ -144,7 +145,7 @@ def _by_residue(goal: Goal) -> Iterable[Goal] | None:
         if (length := period(goal.g, t)) > 1:
             own = goal.region.ranges[t]
 
-            def case(residue: int, t: Any = t, own: Range = own, length: int = length) -> Goal:
+            def case(residue: int, t: Formula = t, own: Range = own, length: int = length) -> Goal:
                 region = goal.region.without(t).having(t, Range())
                 for end, side in ((own.low, 1), (own.high, -1)):
                     if end.is_finite:

@@ -8,24 +8,24 @@ import sympy as sp
 from ...theory import Undecided
 from ...theory.series.monomials import over_roots, periodic
 from ..symbolic.nodes import spread
-from ..symbolic.numbers import SAFELY, Floor, substitute
+from ..symbolic.numbers import SAFELY, Floor, Formula, substitute
 from ..symbolic.region import Region, linear_slope
 from ..symbolic.signs import factors_of, signs
 
 
 class Goal(NamedTuple):
-    g: Any
+    g: Formula
     relation: str
     region: Region
 
     @property
-    def variables(self) -> list[Any]:
+    def variables(self) -> list[Formula]:
         return sorted(self.g.free_symbols, key=str)
 
-    def at(self, x: Any, value: Any) -> "Goal":
+    def at(self, x: Formula, value: Formula) -> "Goal":
         return Goal(substitute(self.g, {x: value}), self.relation, self.region.putting(x, value))
 
-    def instead(self, g: Any, relation: str | None = None) -> "Goal":
+    def instead(self, g: Formula, relation: str | None = None) -> "Goal":
         return Goal(g, relation or self.relation, self.region)
 
 
@@ -105,7 +105,7 @@ def guesses(goal: Goal) -> Iterator[tuple[str, Iterable[Goal]]]:
 
 
 def _inductions(
-    goal: Goal, t: Any, sides: list[Any] | None
+    goal: Goal, t: Formula, sides: list[Formula] | None
 ) -> Iterator[tuple[str, Iterable[Goal]]]:
     """From g(t + 1) >= c g(t) with c > 0, where c is chosen to cancel a power or a factorial."""
     g, region = goal.g, goal.region
@@ -146,9 +146,9 @@ def _inductions(
             return
 
 
-def _by_powers(g: Any, t: Any) -> Any:
+def _by_powers(g: Formula, t: Formula) -> Formula:
     """As a sum over the powers b^t, each with one factored coefficient."""
-    masks: dict[Any, Any] = {}
+    masks: dict[Formula, Formula] = {}
     split = {}
     for node in g.atoms(sp.Pow, sp.exp):
         base, exponent = node.as_base_exp()
@@ -162,7 +162,7 @@ def _by_powers(g: Any, t: Any) -> Any:
     return grouped.xreplace({mask: power for power, mask in masks.items()})
 
 
-def _ratio(part: Any, t: Any) -> Any:
+def _ratio(part: Formula, t: Formula) -> Formula:
     ratio = sp.expand_func(
         (substitute(part, {t: t + 1}) / part)
         .rewrite(sp.gamma)
@@ -171,7 +171,7 @@ def _ratio(part: Any, t: Any) -> Any:
     return sp.factor(sp.powsimp(ratio, combine="exp"))
 
 
-def _peeled(goal: Goal, x: Any, count: int, bounds: list[Any]) -> Iterator[Goal]:
+def _peeled(goal: Goal, x: Formula, count: int, bounds: list[Formula]) -> Iterator[Goal]:
     low, high, _, _ = goal.region.ranges[x]
     if low == -sp.oo or not x.is_integer:
         raise Undecided("there is no first value")
@@ -179,7 +179,7 @@ def _peeled(goal: Goal, x: Any, count: int, bounds: list[Any]) -> Iterator[Goal]
     yield from (Goal(g, goal.relation, goal.region.where(x - low - count, ">=")) for g in bounds)
 
 
-def _logarithm(product: Any, region: Region) -> Any:
+def _logarithm(product: Formula, region: Region) -> Formula:
     """Of a positive product."""
     pairs = [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
     if any(signs(base, region) != {1} for base, _ in pairs):
@@ -187,7 +187,7 @@ def _logarithm(product: Any, region: Region) -> Any:
     return sp.Add(*(exponent * SAFELY[sp.log](base) for base, exponent in pairs))
 
 
-def is_regular(g: Any, x: Any, region: Region) -> bool:
+def is_regular(g: Formula, x: Formula, region: Region) -> bool:
     """Whether g is smooth in x on the closed range."""
     nodes = [e for e in g.atoms(sp.log, sp.Pow) if x in e.free_symbols]
     needed = [e.args[0] for e in nodes if not (e.is_Pow and e.exp.is_Integer and e.exp > 0)]

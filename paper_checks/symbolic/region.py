@@ -10,24 +10,34 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from .numbers import SAFELY, Point, certain_sign, floor, is_whole, sign_at, substitute, written
+from .numbers import (
+    SAFELY,
+    Formula,
+    Point,
+    certain_sign,
+    floor,
+    is_whole,
+    sign_at,
+    substitute,
+    written,
+)
 
 SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
 OPPOSITE = {">": (-1, ">="), ">=": (-1, ">"), "=": (1, "!="), "!=": (1, "=")}
 """A condition on g fails just where this multiple of g has this relation to 0."""
-Condition = tuple[Any, str]
+Condition = tuple[Formula, str]
 """A formula, and its relation to 0."""
 _FRACTIONS = [sp.Rational(p, q) for p, q in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 3))]
 _REALS = [*map(sp.Rational, (0, 1, 2, "1/2", 3, "1/10", 10, "3/2", 5, "1/4", 100, "1/1000", 10**6))]
 
 
 class Comparison(NamedTuple):
-    left: Any
+    left: Formula
     relation: str
-    right: Any
+    right: Formula
 
 
-def as_sign(left: Any, relation: str, right: Any) -> Condition:
+def as_sign(left: Formula, relation: str, right: Formula) -> Condition:
     """As a relation to 0, with no < in it. A side may be infinite, and the result is not."""
     if "<" in relation:
         return as_sign(right, relation.replace("<", ">"), left)
@@ -38,8 +48,8 @@ def as_sign(left: Any, relation: str, right: Any) -> Condition:
 
 
 class Range(NamedTuple):
-    low: Any = -sp.oo
-    high: Any = sp.oo
+    low: Formula = -sp.oo
+    high: Formula = sp.oo
     low_open: bool = True
     high_open: bool = True
 
@@ -50,7 +60,7 @@ class Range(NamedTuple):
     def mirrored(self) -> Range:
         return Range(-self.high, -self.low, self.high_open, self.low_open)
 
-    def from_at_least(self, low: Any, is_open: bool, whole: bool) -> Range | None:
+    def from_at_least(self, low: Formula, is_open: bool, whole: bool) -> Range | None:
         """None if the new end cannot be rounded, or cannot be put in order with the old one."""
         if whole:
             low, is_open = floor(low) + 1 if is_open else -floor(-low), False
@@ -60,7 +70,7 @@ class Range(NamedTuple):
         tighter = order == 1 or (order == 0 and is_open)
         return self._replace(low=low, low_open=is_open) if tighter else self
 
-    def holds(self, value: Any) -> bool | None:
+    def holds(self, value: Formula) -> bool | None:
         """None if that cannot be told."""
         for own, x in ((self, value), (self.mirrored(), -value)):
             if own.low != -sp.oo:
@@ -87,14 +97,14 @@ class Range(NamedTuple):
 class Region:
     """A range for each variable, and further conditions (expr, relation to 0)."""
 
-    ranges: dict[Any, Range] = field(default_factory=dict)
+    ranges: dict[Formula, Range] = field(default_factory=dict)
     conditions: tuple[Condition, ...] = ()
 
-    def where(self, expr: Any, relation: str) -> Region:
+    def where(self, expr: Formula, relation: str) -> Region:
         """Also expr `relation` 0. A bound on one variable goes into its range."""
         if not expr.free_symbols and certain_sign(expr) in SIGNS[relation]:
             return self
-        if (simpler := _without_logarithm(expr)) is not None:
+        if (simpler := without_logarithm(expr)) is not None:
             return self.where(simpler, relation)
         if relation == "=":
             region = self.where(expr, ">=").where(-expr, ">=")
@@ -116,7 +126,7 @@ class Region:
             self, conditions=(*self.conditions, (expr, relation), *self._implied(expr, relation))
         )
 
-    def _implied(self, expr: Any, relation: str) -> Iterator[Condition]:
+    def _implied(self, expr: Formula, relation: str) -> Iterator[Condition]:
         """What a new inequality implies, with an old one that bounds it from the other side."""
         for other, theirs in self.conditions:
             if {relation, theirs} <= {">", ">="} and not (
@@ -132,16 +142,19 @@ class Region:
         """Ranges that hold both regions."""
         return Region({x: own.joined(other.ranges[x]) for x, own in self.ranges.items()})
 
-    def having(self, x: Any, own: Range) -> Region:
+    def having(self, x: Formula, own: Range) -> Region:
         return replace(self, ranges=self.ranges | {x: own})
 
-    def without(self, x: Any) -> Region:
+    def without(self, x: Formula) -> Region:
         """A region that holds this one's shadow."""
         ranges = {y: own for y, own in self.ranges.items() if y != x}
         return Region(ranges, tuple(c for c in self.conditions if x not in c[0].free_symbols))
 
-    def solved(self) -> tuple[Any, Any] | None:
+    def solved(self) -> tuple[Formula, Formula] | None:
         """A variable that an equation gives in terms of the others, with that formula."""
+        for x, own in self.ranges.items():
+            if own.low == own.high:
+                return x, own.low
         for expr, relation in self.conditions:
             for x in sorted(expr.free_symbols, key=str) if relation == "=" else ():
                 if slope := linear_slope(expr, x):
@@ -150,7 +163,7 @@ class Region:
                         return x, value
         return None
 
-    def putting(self, x: Any, value: Any) -> Region:
+    def putting(self, x: Formula, value: Formula) -> Region:
         """With a value or a formula for x. Its other variables must be here already."""
         region, own = self.without(x), self.ranges[x]
         for end, is_open, side in ((own.low, own.low_open, 1), (own.high, own.high_open, -1)):
@@ -174,13 +187,13 @@ class Region:
         )
 
     @property
-    def size(self) -> Any:
+    def size(self) -> Formula:
         """How many points the ranges hold."""
-        counts = (
+        counts = [
             own.high - own.low + 1 if x.is_integer else 1 if own.high == own.low else sp.oo
             for x, own in self.ranges.items()
-        )
-        return sp.Mul(*counts)
+        ]
+        return sp.S.Zero if 0 in counts else sp.Mul(*counts)
 
     def admits(self, point: Point) -> bool | None:
         """None if that cannot be told."""
@@ -192,7 +205,7 @@ class Region:
             answers.append(None if side is None else side in SIGNS[relation])
         return False if False in answers else None if None in answers else True
 
-    def points(self, most: int) -> Iterator[dict[Any, Any]]:
+    def points(self, most: int) -> Iterator[dict[Formula, Formula]]:
         """Up to `most` points within the ranges, the simplest first. All of them, if so few."""
         width = most if self.size <= most else max(int(most ** (1 / max(len(self.ranges), 1))), 3)
         columns = [list(itertools.islice(self.values(x), width)) for x in self.ranges]
@@ -200,10 +213,10 @@ class Region:
         for index in sorted(indices, key=sum)[:most]:
             yield {x: column[i] for x, column, i in zip(self.ranges, columns, index, strict=True)}
 
-    def samples(self, most: int) -> Iterator[dict[Any, Any]]:
+    def samples(self, most: int) -> Iterator[dict[Formula, Formula]]:
         return (point for point in self.points(most) if self.admits(point))
 
-    def values(self, x: Any) -> Iterator[Any]:
+    def values(self, x: Formula) -> Iterator[Any]:
         """Whole numbers outwards from the least in size, or simple real numbers."""
         own = self.ranges[x]
         start, side = (own.low, 1) if own.low != -sp.oo else (own.high, -1)
@@ -224,9 +237,9 @@ class Region:
             yield from dict.fromkeys([step, -step] if two_sided else [start + side * step])
 
     @cached_property
-    def shift(self) -> dict[Any, Any]:
+    def shift(self) -> dict[Formula, Formula]:
         """The variables in terms of others that are at least 0. It covers the region, or more."""
-        moved: dict[Any, Any] = {}
+        moved: dict[Formula, Formula] = {}
         for x, own in self.ranges.items():
             kind = {"integer": True} if x.is_integer and not own.is_bounded else {}
             u, v = (_excess(is_open, kind) for is_open in (own.low_open, own.high_open))
@@ -261,22 +274,26 @@ class Region:
         return ", ".join(parts) + (" that is admissible" if self.conditions else "")
 
 
-def linear_slope(expr: Any, x: Any) -> Any | None:
+def linear_slope(expr: Formula, x: Formula) -> Formula | None:
     """The nonzero number a, if expr is a x plus something free of x."""
-    expanded: Any = sp.expand_mul(expr)
+    expanded: Formula = sp.expand_mul(expr)
     slopes = [term / x for term in sp.Add.make_args(expanded) if x in term.free_symbols]
     slope = sp.Add(*slopes)
     return slope if slope != 0 and not slope.free_symbols else None
 
 
-def _without_logarithm(expr: Any) -> Any | None:
-    """For a log(u) + c with numbers a and c: a multiple of u - exp(-c/a), which has its sign."""
+def without_logarithm(expr: Formula) -> Formula | None:
+    """For a log(u) + c with numbers a and c, or log(u) - log(v): a plainer formula of its sign."""
     c, varying = expr.as_independent(*expr.free_symbols, as_Add=True)
     a, logarithm = varying.as_independent(*expr.free_symbols, as_Add=False)
+    if c == 0 and len(logs := sp.Add.make_args(varying)) == 2:
+        (a, first), (b, second) = (term.as_coeff_Mul() for term in logs)
+        if a == -b and isinstance(first, sp.log) and isinstance(second, sp.log):
+            return a * (first.args[0] - second.args[0])
     if not (isinstance(logarithm, sp.log) and (side := certain_sign(a))):
         return None
     return side * (logarithm.args[0] - SAFELY[sp.exp](-c / a))
 
 
-def _excess(is_open: bool, kind: dict[str, bool]) -> Any:
+def _excess(is_open: bool, kind: dict[str, bool]) -> Formula:
     return sp.Dummy("u", **{"positive" if is_open else "nonnegative": True}, **kind)

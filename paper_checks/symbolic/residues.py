@@ -1,18 +1,17 @@
 """Splitting a whole-number variable by its residue, so that periodic parts become smooth."""
 
 import math
-from typing import Any
 
 import sympy as sp
 
 from ...theory.series.monomials import periodic
-from .numbers import SAFELY, Floor, certain_sign, is_whole
+from .numbers import SAFELY, Floor, Formula, certain_sign, is_whole
 from .region import linear_slope
 
 MAX_PERIOD = 120
 
 
-def period(expr: Any, t: Any) -> int:
+def period(expr: Formula, t: Formula) -> int:
     """1 if nothing is periodic in t, or if the period is too long."""
     lengths = []
     for node in expr.atoms(periodic, Floor, sp.Pow) if t.is_integer else ():
@@ -27,7 +26,7 @@ def period(expr: Any, t: Any) -> int:
     return total if (total := math.lcm(*lengths)) <= MAX_PERIOD else 1
 
 
-def on_residue(expr: Any, t: Any, length: int, residue: int) -> Any:
+def on_residue(expr: Formula, t: Formula, length: int, residue: int) -> Formula:
     """With length * t + residue for t."""
     if t not in expr.free_symbols:
         return expr
@@ -47,5 +46,5 @@ def on_residue(expr: Any, t: Any, length: int, residue: int) -> Any:
     return SAFELY.get(expr.func, expr.func)(*parts)
 
 
-def _is_negative(base: Any) -> bool:
+def _is_negative(base: Formula) -> bool:
     return not base.free_symbols and certain_sign(base) == -1

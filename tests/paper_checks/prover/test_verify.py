@@ -79,7 +79,7 @@ refuted | val_B(n) ~ log(n)^(1/3) | lattice:2 | gaussian:0,1 | n |
 undecided | val_B(n) - log(log(n))/log(2) = O(1) | tree:3 | gaussian:0,1 | n |
 undecided | val_B(1e1000) = val_M(1e1000, 0.1) | tree:3 | testing:0.5,0.1 | |
 undecided | log(sqrt(n) - floor(sqrt(n))) = O(1) | | | n |
-undecided | 2^floor(log(n)/log(2)) ~ n | | | n |
+refuted | 2^floor(log(n)/log(2)) ~ n | | | n |
 proved | 2*t != 7 | | | |
 refuted | 2^t != t^2 | | | |
 refuted | t^2 != 1e12 | | | |
@@ -430,7 +430,7 @@ def test_slow_work_meets_its_limit():
         ("n ~ n + 1", {}, "--as"),
         ("n ~ n + 1", {"as_": "t"}, "unknown variable"),
         ("n ~ n + 1", {"as_": "n", "assume": "n < 9"}, "cannot tend"),
-        ("n = n + O(1)", {"as_": "n"}, "alone after ="),
+        ("n = n + O(1)", {}, "--as"),
         ("f(t) > 0", {}, "--on"),
         ("f(t/2) > 0", {"on": "tree:3"}, "whole number"),
         ("D > 0", {}, "--channel"),
