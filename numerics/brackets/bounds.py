@@ -15,8 +15,9 @@ from ...theory.exact.decimals import Scalar
 from ...theory.exact.precision import working_precision
 from ...theory.stopping_times import error_level, limiting_constant
 from ...theory.topologies.parametric import Parametric
-from ..core.digits import Value, certify, decimals, to_decimal
+from ..core.digits import Value, certify, decimals
 from ..core.results import Table, TabularResult
+from ..core.rounding import to_decimal
 from ..inputs.spellings import ChannelLike, as_channel, as_topology
 from .from_the_paper import Stated, stated_bounds
 from .lower import Converse, Curve, mean_at_least

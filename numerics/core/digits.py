@@ -20,7 +20,6 @@ from ...theory.exact.inputs import whole_number
 from ...theory.exact.precision import refine, working_precision
 from .formatting import format_certain
 from .rounding import round_down, round_up
-from .rounding import to_decimal as to_decimal
 
 if TYPE_CHECKING:
     import sympy as sp
@@ -178,6 +177,9 @@ class Value:
             return True
         if self.decimal is None or (isinstance(other, Value) and other.decimal is None):
             return isinstance(other, Value) and self.formula == other.formula
+        has_only_digits = isinstance(other, Value) and self.formula is other.formula is None
+        if has_only_digits and repr(self) == repr(other):
+            return True  # Two such values are equal as results, to all the digits that they hold.
         return self._compare(operator.eq, other)
 
     def __lt__(self, other: Exact | float) -> bool:

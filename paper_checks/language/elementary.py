@@ -6,6 +6,7 @@ from functools import reduce
 import sympy as sp
 from flint import arb, fmpq
 
+from ...theory import Undecided
 from ..symbolic.nodes import Quantity
 from ..symbolic.numbers import SAFELY, Formula, factorial, floor
 from ..symbolic.orders import LimitView
@@ -105,6 +106,30 @@ class SquareRoot(ClaimFunction):
 
     def latex(self, *arguments: str) -> str:
         return rf"\sqrt{{{arguments[0]}}}"
+
+
+class Root(ClaimFunction):
+    """root(x, k) is x^(1/k), and for an odd k it is the real root of a negative x too."""
+
+    arity = (2,)
+
+    def formula(self, case: CaseBuilder, *arguments: Formula) -> Formula:
+        x, k = arguments
+        if case.is_possible([(-x, ">")]) and not k.is_Integer:
+            raise Undecided(f"{case.source} may be an even or an odd root of a negative number")
+        if k.is_Integer and k.is_odd and case.choose([(x, ">=")], [(-x, ">")]):
+            return -case.power(-x, 1 / k)
+        return case.power(x, case.quotient(sp.S.One, k))
+
+    def value(self, place: Place, *arguments: Value) -> Value:
+        x, k = arguments
+        exponent = arithmetic.divide(fmpq(1), k)
+        if sign(x) < 0 and is_whole(k) and not is_whole(k / 2):
+            return -arithmetic.power(-x, exponent)
+        return arithmetic.power(x, exponent)
+
+    def latex(self, *arguments: str) -> str:
+        return rf"\sqrt[{arguments[1]}]{{{arguments[0]}}}"
 
 
 class Absolute(ClaimFunction):
@@ -252,6 +277,7 @@ ELEMENTARY = [
     Logarithm("log"),
     Logarithm("ln"),
     SquareRoot("sqrt"),
+    Root("root"),
     Absolute("abs"),
     Rounding("floor", 1),
     Rounding("ceil", -1),

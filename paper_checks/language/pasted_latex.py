@@ -142,7 +142,7 @@ class _Reader:
         if name == "sqrt":
             degree = self.item() if self.ahead == "[" else None
             root = self.argument()
-            return f"{{({root})^(1/{degree})}}" if degree else f"sqrt({root})"
+            return f"root({root}, {degree})" if degree else f"sqrt({root})"
         if name in _FONTS:
             return self._named(self.argument().replace(" ", ""))
         if name == "lim":

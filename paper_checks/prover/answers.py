@@ -21,12 +21,12 @@ from ..asymptotics.totals import Integral, Total
 from ..language.claim import Claim
 from ..language.translation import Case, Direction, translate
 from ..language.typeset import plain_formula
+from ..symbolic.digits import shown
 from ..symbolic.nodes import Term, with_closed_forms
 from ..symbolic.numbers import Formula, floor, sign_at, substitute, tidied, written
 from ..symbolic.orders import Expandable, remainder
 from ..symbolic.region import Range, Region
 from ..symbolic.signs import signs
-from ..symbolic.witness import shown
 
 T = TypeVar("T")
 _MOST_REGIMES = 30

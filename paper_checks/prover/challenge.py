@@ -14,7 +14,7 @@ from ..language.evaluator import evaluate, holds, sides
 from ..language.functions import Place
 from ..language.grammar import Relation
 from ..language.quantities import channel_value
-from ..symbolic.witness import both_sides, shown
+from ..symbolic.digits import both_sides, shown
 from .probes import Point, probes, with_definitions
 
 _BITS, _MORE_BITS, _COSTLY_BITS = 128, 5000, 256

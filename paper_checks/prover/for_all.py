@@ -11,10 +11,10 @@ import sympy as sp
 from ...theory import Evidence, InputError, Undecided
 from ..language.translation import Case, EmptyDomain
 from ..symbolic.deadline import OutOfTime, deadline
+from ..symbolic.digits import both_sides
 from ..symbolic.nodes import Optimal
 from ..symbolic.numbers import Formula, decimal, exactly, sign_at, substitute
 from ..symbolic.region import SIGNS, Range, Region, as_sign
-from ..symbolic.witness import both_sides
 from ..verdict import Verdict
 from .proofs import NO_SUCH_CASE, Goal, prove
 

@@ -17,7 +17,7 @@ from ...theory.exact.implicit import Implicit
 from ...theory.exact.powers import Held, bit_size, exponential, log, power
 from ...theory.exact.precision import refine, working_precision
 from .deadline import OutOfTime, deadline
-from .witness import DIGITS, shown
+from .digits import DIGITS, shown
 
 Formula: TypeAlias = Any
 """A sympy expression. sympy's own annotations lose the class in nearly every operation."""

@@ -12,7 +12,7 @@ from ...theory.exact.balls import enclose, is_provably_zero
 from ...theory.exact.implicit import Implicit
 from ...theory.exact.powers import Held, bit_size
 from ...theory.exact.precision import working_precision
-from .numbers import Formula, certain_sign, sign_at
+from .numbers import SAFELY, Formula, certain_sign, sign_at
 from .region import SIGNS, Range, Region, without_logarithm
 
 ANY = frozenset({-1, 0, 1})
@@ -130,6 +130,11 @@ def by_shape(expr: Formula, of: Callable[[Formula], Signs] | None = None) -> Sig
         for side in (1, -1):
             if all(part <= {0, side} for part in parts):
                 return frozenset({side} if {side} in parts else {0, side})
+        steady = groups.pop(sp.S.One, sp.S.Zero)
+        if all(rest.func in (sp.sin, sp.cos) for rest in groups):  # As in 2 + cos(u).
+            swing = sp.Add(*(SAFELY[sp.Abs](number) for number in groups.values()))
+            if certain_sign(SAFELY[sp.Abs](steady) - swing) == 1:
+                return by_shape(steady)
         return ANY
     if expr.is_Mul:
         return _product([of(factor) for factor in expr.args])

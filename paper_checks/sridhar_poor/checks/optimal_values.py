@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb
 
-from ....numerics.core.digits import to_decimal
+from ....numerics.core.rounding import to_decimal
 from ....theory import Evidence, Lattice, RegularTree, parse
 from ....theory.exact.balls import enclose
 from ...verdict import Verdict

@@ -46,6 +46,7 @@ MAKERS = {
     "SocialSolution": lambda: cl.social(TWO_STATES),
     "Sweep": lambda: cl.sweep("tree:3", [10, 20], CHANNEL, trials=20),
     "Tail": lambda: cl.tail(CHANNEL, 10),
+    "Derivation": lambda: cl.derive("sin(x)", as_="x -> 0"),
     "Verdict": lambda: cl.verify("1 < 2"),
 }
 QUICK = {"Constants", "DistanceLaw", "Growth", "Info", "Simulation", "Sweep", "Tail", "Verdict"}

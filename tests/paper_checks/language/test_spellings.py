@@ -31,7 +31,7 @@ def reading(text, limit="n"):
         ("log^2 n + log_2 n > log n^2", "log(n)^2 + log(n, 2) > log(n^2)"),
         ("n(n + 1)(n + 2) > |1 - n|", "n*(n + 1)*(n + 2) > abs(1 - n)"),
         ("n\u00b2 = \u03a9(\u03c0n)", "n^2 = Omega(pi*n)"),
-        (r"\frac{\log n}{2} \sim \sqrt[3]{pn}", "log(n)/2 ~ (p*n)^(1/3)"),
+        (r"\frac{\log n}{2} \sim \sqrt[3]{pn}", "log(n)/2 ~ root(p*n, 3)"),
         (r"$\left\lfloor \frac n2 \right\rfloor \le e^{-n} n^2$.", "floor(n/2) <= e^(-n)*n^2"),
         (r"\sum_{i=1}^n \frac{1}{i} - 1 = \mathcal{O}(\ln n)", "sum(1/i, i, 1, n) - 1 = O(ln(n))"),
         (r"\int_0^1 u^n (1 + u) \, \mathrm{d}u \to 0", "integral(u^n*(1 + u), u, 0, 1) -> 0"),
@@ -57,6 +57,11 @@ def test_spellings(typed, meant):
 def test_latex_with_two_readings_is_refused(typed):
     with pytest.raises(InputError, match="two readings"):
         verify(typed + " > 0", as_="n")
+
+
+def test_an_odd_root_of_a_negative_number_is_real():
+    assert verify(r"\lim_{x \to 0} \frac{\sqrt[3]{x}}{|x|^{1/3}} = 1").witness == {"limit": "-1"}
+    assert verify(r"\lim_{n \to \infty} \frac{\sqrt[n]{n!}}{n} = \frac{1}{e}")
 
 
 def test_a_latex_limit_names_its_variable():
