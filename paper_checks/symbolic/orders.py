@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Hashable
-from typing import NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
 import sympy as sp
 from flint import arb
@@ -84,7 +84,7 @@ class Order(Expandable):
     def enclose(self, at: Point) -> arb:
         return arb.nan()
 
-    def _sympystr(self, printer: Point) -> str:
+    def _sympystr(self, printer: Any) -> str:
         return f"{self.order}({printer._print(self.size)})"
 
 

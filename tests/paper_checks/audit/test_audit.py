@@ -218,7 +218,7 @@ def test_exit_codes(run):
         "refuted",
         "3",
     )
-    assert run("verify", "2^floor(log(n)/log(2)) ~ n", "--as", "n")[0] == 3
+    assert run("verify", "x^2 != 2")[0] == 3
     assert run("verify", "t +")[0] == run("check", "nobody")[0] == 2
 
 
