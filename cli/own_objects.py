@@ -125,4 +125,17 @@ class _UserFiles:
                 exec(compile(source, path, "exec"), vars(module))
         finally:
             del sys.modules[_MODULE_NAME]
+        self._refuse_namesakes(Path(folder))
         return module
+
+    def _refuse_namesakes(self, folder: Path) -> None:
+        """Python holds one module of each name, so one file would get the other's neighbour."""
+        for other in {Path(file).parent for file in self._modules} - {folder}:
+            for name, module in list(sys.modules.items()):
+                files = [place / f"{name}.py" for place in (folder, other)]
+                is_loaded = Path(getattr(module, "__file__", None) or "") in files
+                if is_loaded and all(file.is_file() for file in files):
+                    raise InputError(
+                        f"{quoted(folder)} and {quoted(other)} both hold {name}.py, and Python "
+                        "can import only one of them; rename one"
+                    )

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MAX_DIGITS = 100_000
 DEFAULT_DIGITS = 15
 _GUARD_BITS = 30
+_DIGITS_OF_A_FLOAT = 17
 _TIE_BITS = 200
 _WEAKEST_FIRST = (
     Evidence.UNDECIDED,
@@ -56,8 +57,12 @@ def _arithmetic(operation: Operation, reflected: bool = False) -> _Arithmetic:
     def method(self: Value, other: object) -> Any:
         if isinstance(other, numbers.Real) and not isinstance(other, numbers.Rational):
             # A floating-point number may have been rounded, so the result claims nothing.
-            own = self.mpf if hasattr(other, "_mpf_") else float(self)
-            return operation(other, own) if reflected else operation(own, other)
+            is_short = self._is_exact and 0 < self._digit_count < _DIGITS_OF_A_FLOAT
+            value = certify(self.formula, _DIGITS_OF_A_FLOAT) if is_short else self
+            is_beyond_floats = value._digit_count > 0 and abs(float(value)) in (0, math.inf)
+            own = value.mpf if is_beyond_floats or hasattr(other, "_mpf_") else float(value)
+            result = operation(other, own) if reflected else operation(own, other)
+            return float(result) if is_beyond_floats and isinstance(other, float) else result
         operand = _as_value(other)
         if operand is None:
             return NotImplemented
@@ -152,8 +157,14 @@ class Value:
             return format(float(self), specification)
         return format_certain(self.decimal, self._ends, specification)
 
-    def __round__(self, places: int = 0) -> float:
-        return float(format(self, f".{places}f"))
+    def __round__(self, places: int | None = None) -> float:
+        if places is not None and places >= 0:
+            return float(format(self, f".{places}f"))
+        unit = 10 ** -(places or 0)
+        return int(format(self / unit, ".0f")) * unit
+
+    def __bool__(self) -> bool:
+        return self.decimal != "0"
 
     __add__ = _arithmetic(operator.add)
     __radd__ = _arithmetic(operator.add, reflected=True)
@@ -176,7 +187,7 @@ class Value:
         if self is other:
             return True
         if self.decimal is None or (isinstance(other, Value) and other.decimal is None):
-            return isinstance(other, Value) and self.formula == other.formula
+            return self._is_the_formula_of(other)
         has_only_digits = isinstance(other, Value) and self.formula is other.formula is None
         if has_only_digits and repr(self) == repr(other):
             return True  # Two such values are equal as results, to all the digits that they hold.
@@ -193,6 +204,20 @@ class Value:
 
     def __ge__(self, other: Exact | float) -> bool:
         return self._compare(operator.ge, other)
+
+    def _is_the_formula_of(self, other: object) -> bool:
+        """With symbols, equal means equal for all their values."""
+        from ...theory.exact.balls import is_provably_zero
+
+        operand = _as_value(other)
+        if operand is None or operand.formula is None or self.formula is None:
+            return False
+        gap = self.formula - operand.formula
+        if is_provably_zero(gap):
+            return True
+        if gap.is_rational_function() or self.formula.free_symbols != operand.formula.free_symbols:
+            return False
+        raise Undecided(f"cannot tell whether {quoted(self)} is {quoted(operand)}; use verify")
 
     def _compare(self, relation: Callable[[float, float], bool], other: object) -> bool:
         if isinstance(other, float) and math.isnan(other):
@@ -337,7 +362,10 @@ def _sign_of_difference(left: Value, right: Value) -> int:
     """Return -1, 0 or 1 for the true quantities, or raise Undecided."""
     from ...theory.exact.balls import ball_sign, sign
 
-    pair = f"{quoted(left._digits())} with {quoted(right._digits())}"
+    shown = [
+        x.formula if x._is_exact and x.formula.is_Rational else x._digits() for x in (left, right)
+    ]
+    pair = " with ".join(map(quoted, shown))
     if not (left.certified and right.certified):
         raise Undecided(
             f"cannot compare {pair}: digits from quadrature are not certified; "

@@ -22,7 +22,14 @@ from ..asymptotics.totals import Integral, Total
 from ..symbolic.between import Between
 from ..symbolic.deadline import OutOfTime, deadline
 from ..symbolic.model import Model
-from ..symbolic.numbers import Formula, certain_sign, floor, is_whole, substitute
+from ..symbolic.numbers import (
+    Formula,
+    certain_sign,
+    floor,
+    is_whole,
+    sealed_if_cancelling,
+    substitute,
+)
 from ..symbolic.orders import Order
 from ..symbolic.region import OPPOSITE, SIGNS, Condition, Range, Region, as_sign
 from ..symbolic.signs import Signs, signs
@@ -218,7 +225,7 @@ class CaseBuilder:
         if len(infinities) > 1:
             self.leave_out("terms that are not infinite with opposite signs")
             raise EmptyCase
-        return infinities.pop() if infinities else sp.Add(*terms)
+        return infinities.pop() if infinities else sealed_if_cancelling(sp.Add(*terms))
 
     def product(self, a: Formula, b: Formula) -> Formula:
         if not (is_infinite(a) or is_infinite(b)):

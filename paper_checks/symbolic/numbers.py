@@ -133,6 +133,27 @@ def _floor_of_a_number(x: Formula) -> Formula:
     return sp.Integer(near - 1 if side < 0 else near)
 
 
+class _Sealed(Implicit):
+    """A number that only ball arithmetic may look into."""
+
+    def _compute(self, at: Point) -> arb:
+        return enclose(self.args[0])
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+
+def sealed_if_cancelling(total: Formula) -> Formula:
+    """sympy takes signs from floats, and gets them wrong where a sum's terms nearly cancel."""
+    if total.free_symbols or not total.is_Add or total.has(Implicit):
+        return total
+    with working_precision(1200), suppress(InputError):
+        size, largest = abs(enclose(total)), sum(abs(enclose(term)) for term in total.args)
+        if largest > size * 2**30 and size * arb(2) ** 1000 > largest:
+            return _Sealed(total)
+    return total
+
+
 class Larger(Implicit):
     """The larger of two numbers that are too close to put in order."""
 

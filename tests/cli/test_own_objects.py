@@ -119,3 +119,15 @@ def test_a_sweep_reuses_points_until_the_code_changes(data, tmp_path):
 
 def test_version(run):
     assert run("--version") == (0, f"cascadelab {version('cascadelab')}\n", "")
+
+
+def test_two_files_never_share_a_neighbour_by_its_name(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for folder, size in (("x", 3), ("y", 4)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "namesake.py").write_text(f"SIZE = {size}")
+        text = "from namesake import SIZE\ngraph, channel = f'tree:{SIZE}', f'poisson:1,{SIZE}'"
+        (tmp_path / folder / "own.py").write_text(text)
+    code, _, error = run("simulate x/own.py:graph --n 20 --channel y/own.py:channel")
+    sys.modules.pop("namesake")
+    assert code == 2 and "both hold namesake.py" in error

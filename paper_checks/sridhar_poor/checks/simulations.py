@@ -111,7 +111,7 @@ def random_graph_infections(
     """
     rows, holds = [], True
     for (rule, noise), (least, most) in ranges.items():
-        run = _run("er:2000,5", None, noise, rule, _trials(thorough), "1")
+        run = _run("er:2000,5", None, noise, rule, 2 * _trials(thorough), "1")
         margin = _Z * run.se_affected
         low = rounded_down(run.mean_affected - margin, 3)
         high = rounded_up(run.mean_affected + margin, 3)

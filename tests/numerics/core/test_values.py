@@ -155,6 +155,17 @@ def test_a_format_never_invents_digits_or_rounds_twice():
     assert f"{certify('pi', 3):>6}" == "  3.14"
     assert f"{digits_only('pi', 3):.2f}" == "3.14"
     assert round(certify("pi"), 2) == 3.14
+    assert (round(certify("1000*log(2)"), -1), round(certify("log(2)"))) == (690, 1)
+
+
+def test_zero_is_false_and_equal_formulas_are_equal():
+    assert not certify("0") and certify("1e-400")
+    assert certify("(x + 1)^2") == certify("x^2 + 2*x + 1") != certify("x^2")
+
+
+def test_arithmetic_with_a_float_uses_the_whole_value():
+    assert certify("1e-400") * 1e300 == pytest.approx(1e-100, abs=0, rel=1e-12)
+    assert certify("log(2)", 3) - 0.693 == pytest.approx(math.log(2) - 0.693)
     for layout in (".3f", ".30f"):
         with pytest.raises(Undecided, match="not known"):
             format(digits_only("pi", 3), layout)

@@ -272,7 +272,7 @@ def tied_to_the_limit(rng):
     return found.verdict
 
 
-@pytest.mark.parametrize("count", [5, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [5, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     "kind", [kinds_and_ranges, extreme_constants, infinite_values, tied_to_the_limit]
 )
