@@ -12,18 +12,23 @@ from ..theory.errors import InputError
 from .options import CHANNEL, Force, Json, Latex, Net, option, printer
 from .tables import reads_network
 
+On = Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")]
+OptionalChannel = Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")]
+Assume = Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')]
+TimeLimit = Annotated[str, option("S", "The limit on symbolic work.")]
+
 
 @reads_network("on")
 def verify(
     statement: Annotated[str, Argument(metavar="STATEMENT", help='Such as "f1(t) >= t + 1".')],
-    on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,
-    channel: Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")] = None,
+    on: On = None,
+    channel: OptionalChannel = None,
     as_: Annotated[
         str | None, option("VAR", 'The limit: n (to infinity), "x -> 0", "x -> 1-", ...', "--as")
     ] = None,
-    assume: Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')] = None,
+    assume: Assume = None,
     net: Net = None,
-    seconds: Annotated[str, option("S", "The limit on symbolic work.")] = "20",
+    seconds: TimeLimit = "20",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:
@@ -41,21 +46,22 @@ def verify(
     raise Exit(found.exit_code)
 
 
+@reads_network("on")
 def derive(
     expression: Annotated[
         str, Argument(metavar="EXPRESSION", help="A formula, or with --for, an equation.")
     ],
-    on: Annotated[str | None, option("TOPOLOGY", "The topology of f, F and the like.")] = None,
-    channel: Annotated[str | None, option("CHANNEL", CHANNEL, "--channel")] = None,
+    on: On = None,
+    channel: OptionalChannel = None,
     as_: Annotated[
         str | None, option("VAR", "Expand in this limit. Without it, the answer is exact.", "--as")
     ] = None,
     for_: Annotated[str | None, option("VAR", "Solve the equation for this.", "--for")] = None,
-    assume: Annotated[list[str] | None, option("TEXT", 'Such as "p > 0, s integer".')] = None,
+    assume: Assume = None,
     terms: Annotated[str, option("N", "The most terms in an expansion.")] = "3",
     digits: Annotated[str, option("N", "The significant digits of a value.")] = "15",
     net: Net = None,
-    seconds: Annotated[str, option("S", "The limit on symbolic work.")] = "20",
+    seconds: TimeLimit = "20",
     as_json: Json = False,
     latex: Latex = False,
 ) -> None:

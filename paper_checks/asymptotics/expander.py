@@ -110,9 +110,9 @@ class Expander:
 
     def _log(self, u: Formula) -> Formula:
         """The logarithm of the absolute value."""
-        if u.is_Mul and not self.is_constant(u):
+        if u.is_Mul and u.free_symbols:
             return sp.Add(*map(self.log, u.args))
-        if u.is_Pow and not self.is_constant(u):
+        if u.is_Pow and u.free_symbols:
             return as_formula(times(u.exp, self.log(u.base)))
         if isinstance(u, SmallExp):
             return u.args[0]
@@ -147,7 +147,7 @@ class Expander:
         large_terms = []
         for exponent, c in large:
             pieces = summands(c := as_formula(c))
-            is_plain = all(map(self._is_monomial, pieces)) and not self.constants.is_unknown(c)
+            is_plain = all(map(self._is_monomial, pieces))
             if is_plain or self.lead(c):
                 size = b ** -as_formula(exponent)
                 large_terms += [piece * size for piece in (pieces if is_plain else [c])]
@@ -166,7 +166,8 @@ class Expander:
     def _exp_of_large(self, term: Formula) -> Formula:
         multiple, shape = term.as_independent(*self._basis, as_Add=False)
         monomial, c = self.definite_lead(shape)
-        if self.constants.is_unknown(multiple * c):
+        # The multiple may be a bounded unknown. It becomes a power, whose sign is asked if needed.
+        if self.constants.is_unknown(sp.Tuple(c, *map(as_formula, monomial.values()))):
             raise Indefinite
         position = len(self._basis)
         for b in [b for b in self._basis if b in self._logs]:

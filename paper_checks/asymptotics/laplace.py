@@ -116,6 +116,29 @@ def by_concavity(
     """
     i = sp.Dummy("i", real=True)
     a = replace(a, body=a.at(i), variable=i)
+    weights = [factor for factor in multiplicands(a.body) if a.is_sum and _is_a_weight(a, factor)]
+    for kept_apart in [[], weights] if weights else [[]]:
+        peaked = replace(a, body=a.body / sp.Mul(*kept_apart))
+        if (found := _by_profile(peaked, kept_apart, exactly)) is not None:
+            return found * (1 + remainder(sp.S.One, "o"))
+    return None
+
+
+def _is_a_weight(a: Accumulation, factor: Formula) -> bool:
+    """Whether it is a fixed power of a linear function, and stays between two powers of n."""
+    base, exponent = factor.as_base_exp()
+    if exponent.has(a.variable, a.n) or base.diff(a.variable).has(a.variable, a.n):
+        return False
+    if a.low.is_infinite or a.high.is_infinite or a.sign_within(base) != 1:
+        return False
+    sizes = (sp.log(base.xreplace({a.variable: end})) for end in (a.low, a.high))
+    return not any(a.limit.value(size / sp.log(a.n)).is_infinite for size in sizes)
+
+
+def _by_profile(
+    a: Accumulation, weights: list[Formula], exactly: Callable[[Accumulation], Formula | None]
+) -> Formula | None:
+    i = a.variable
     if (log_body := _logarithm(a)) is None:
         return None
     slope = log_body.diff(i)
@@ -125,8 +148,8 @@ def by_concavity(
     for centre in [*_roots(roughly, a, ordered=False), a.high, a.low]:
         if not centre.is_infinite:
             with suppress(Unknown):
-                if (found := _around(a, log_body, centre, exactly)) is not None:
-                    return found * (1 + remainder(sp.S.One, "o"))
+                if (found := _around(a, log_body, centre, weights, exactly)) is not None:
+                    return found * sp.Mul(*weights).xreplace({i: centre})
     return None
 
 
@@ -191,6 +214,7 @@ def _around(
     a: Accumulation,
     log_body: Formula,
     centre: Formula,
+    weights: list[Formula],
     exactly: Callable[[Accumulation], Formula | None],
 ) -> Formula | None:
     i, limit = a.variable, a.limit
@@ -201,6 +225,11 @@ def _around(
     if is_discrete and centre not in (a.low, a.high):
         return None
     scale = sp.S.One if is_discrete else 1 / steepness.scale
+    for weight in weights:
+        # It is steady over a power of n times the scale, beyond which the rest is negligible.
+        room = weight.as_base_exp()[0].xreplace({i: centre}) / scale
+        if limit.sign(limit.known_value(sp.log(room) / sp.log(a.n))) != 1:
+            return None
     total = sp.S.One if is_discrete else sp.S.Zero
     y = sp.Dummy("y", positive=True, integer=is_discrete or None)
     for end, direction in ((a.low, -1), (a.high, 1)):

@@ -130,6 +130,8 @@ class Limit:
 
     def _readable(self, at: Expander, lead: Lead) -> Leading:
         scale = at.in_terms_of_n(at.formula_of(lead.monomial))
+        if self.constants.is_unknown(scale):
+            raise Indefinite
         ending = self.constants.in_the_end(lead.coefficient)
         is_known = not self.constants.is_unknown(lead.coefficient)
         coefficient = lead.coefficient if ending == 0 else ending

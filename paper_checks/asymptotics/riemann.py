@@ -87,10 +87,11 @@ def _is_improper(a: Accumulation, span: Accumulation, scale: Formula) -> bool:
         return False
     for own, end, side in ((a.low, span.low, -1), (a.high, span.high, 1)):
         gap = a.limit.known_value(side * (end * scale - own))
+        keeps_off = own == end * scale or a.sign(gap) == 1  # One term at the end itself is small.
         is_regular = is_smooth(
             phi, span.variable, lambda e, end=end: a.sign(e.xreplace({span.variable: end}))
         )
-        if not is_regular and not (a.sign(gap) == 1 and span.converges_at(phi, end, side)):
+        if not is_regular and not (keeps_off and span.converges_at(phi, end, side)):
             return False
     return True
 

@@ -94,7 +94,7 @@ class Algebra:
         if isinstance(a, fmpq) and isinstance(b, fmpq):
             return 1 if a > b else -1 if a < b else 0
         if (side := self._sign(as_formula(a) - as_formula(b))) is None:
-            raise Unknown("an exponent depends on a rounding or an oscillation")
+            raise Indefinite
         return side
 
     def add(self, *parts: Series) -> Series:

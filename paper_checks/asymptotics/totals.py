@@ -12,7 +12,7 @@ from flint import arb
 
 from ...theory.exact.balls import Point
 from ..symbolic.nodes import Term
-from ..symbolic.numbers import Floor, Formula, multiplicands, substitute, summands, written
+from ..symbolic.numbers import SAFELY, Floor, Formula, multiplicands, substitute, summands, written
 from ..symbolic.orders import Expandable, remainder
 from ..symbolic.quadrature import enclose_integral
 from ..symbolic.region import Region
@@ -163,12 +163,30 @@ def _node(a: Accumulation, body: Formula) -> Formula:
 
 
 def _term_by_term(a: Accumulation) -> Formula | None:
-    """If the body is a sum of products of a function of n and one of its own variable."""
-    parts = summands(sp.expand(sp.expand_log(a.body), power_base=False))
-    pairs = [part.as_independent(a.variable, as_Add=False) for part in parts]
-    if any(a.n in shape.free_symbols for _, shape in pairs):
-        return None
-    return sp.Add(*(factor * _node(a, shape) for factor, shape in pairs))
+    """If the body is a sum of products of a function of n and one of i, or of high - i."""
+    body = a.body.replace(sp.log, lambda product: _logarithm_of_factors(a, product))
+    total = sp.S.Zero
+    for part in summands(sp.expand(body, power_base=False, log=False)):
+        factor, shape = part.as_independent(a.variable, as_Add=False)
+        if a.n not in shape.free_symbols:
+            total += factor * _node(a, shape)
+            continue
+        mirrored = (
+            substitute(shape, {a.variable: a.high - a.variable})
+            if not a.high.is_infinite
+            else shape
+        )
+        if a.low.is_infinite or a.n in mirrored.free_symbols:
+            return None
+        total += factor * _node(replace(a, low=sp.S.Zero, high=a.high - a.low), mirrored)
+    return total
+
+
+def _logarithm_of_factors(a: Accumulation, product: Formula) -> Formula:
+    powers = [factor.as_base_exp() for factor in multiplicands(product)]
+    if all(a.sign_within(base) == 1 for base, _ in powers):
+        return sp.Add(*(exponent * SAFELY[sp.log](base) for base, exponent in powers))
+    return sp.log(product)
 
 
 def _rescaled(a: Accumulation) -> Formula | None:

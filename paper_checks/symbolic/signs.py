@@ -34,6 +34,8 @@ def signs(expr: Formula, region: Region) -> Signs:
         for side in (1, -1) if condition.free_symbols == expr.free_symbols else ():
             if sp.expand(expr - side * condition) == 0:
                 found &= {side * s for s in SIGNS[relation]}
+    if len(found) > 1 and region.conditions:  # The shift for a condition forgets a range.
+        found &= signs(expr, Region(region.ranges))
     moved = expr.xreplace(region.shift)
     for form in (lambda: moved, lambda: _multiplied_out(moved), lambda: sp.factor(moved)):
         if len(found) > 1:
