@@ -209,6 +209,9 @@ def _may_mark_the_healthy(column: _Column, line_list: bool, called_cases: bool) 
     """Whether it splits the rows as a column for the infected would, whatever its name."""
     words = set(column.words)
     known = words - _UNKNOWN
+    # An outcome of yes or no may be a death, but in a cohort study it is the illness itself.
+    if column.is_named("outcome") and known <= _YES | _NO and known & _NO:
+        return True
     if column.is_named(_DESCRIPTION) or (line_list and column.is_named(_COURSE)) or not known:
         return False
     # Among rows that are called cases, an empty cell is only something that nobody recorded.

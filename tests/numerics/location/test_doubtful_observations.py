@@ -46,6 +46,8 @@ def posterior(tmp_path):
         ("patient_id", "ill", "1,1,1,2,2", "ill=1"),
         ("patient_id", "krank", "ja,ja,ja,nein,nein", "krank"),
         ("id", "covid", "1,1,1,0,0", "covid"),
+        ("case_id", "outcome", "1,1,1,0,0", "outcome"),
+        ("patient_id", "Outcome", "yes,yes,yes,no,no", "Outcome"),
         ("node", "y", "1,1,1,0,0", "y"),
         ("node", "hit", "x,x,x,,", "hit"),
         ("node", "infection_time", "0,1.5,2,inf,inf", "infection_time"),
