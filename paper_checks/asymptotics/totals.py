@@ -171,12 +171,10 @@ def _term_by_term(a: Accumulation) -> Formula | None:
         if a.n not in shape.free_symbols:
             total += factor * _node(a, shape)
             continue
-        mirrored = (
-            substitute(shape, {a.variable: a.high - a.variable})
-            if not a.high.is_infinite
-            else shape
-        )
-        if a.low.is_infinite or a.n in mirrored.free_symbols:
+        if a.low.is_infinite or a.high.is_infinite:
+            return None
+        mirrored = substitute(shape, {a.variable: a.high - a.variable})
+        if a.n in mirrored.free_symbols:
             return None
         total += factor * _node(replace(a, low=sp.S.Zero, high=a.high - a.low), mirrored)
     return total
